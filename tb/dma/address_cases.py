@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from functools import partial
 
 import cocotb
 from cocotb.triggers import gather
@@ -17,29 +18,38 @@ ROOM = 3 << 20
 """Bytes for one round's copies, of which one is long."""
 
 
-def anywhere(alignment):
-    """Return an address above all that the rig maps. Half are just below a long carry."""
+def anywhere(alignment, used=None):
+    """Return an address above all that the rig maps. Half are just below a long carry.
+
+    It is far from all in the list `used`, to which it is added.
+    """
+    used = [] if used is None else used
     address = random.randrange(1 << 40, (1 << 64) - ROOM)
     if random.getrandbits(1):
         address = (address | (1 << random.randrange(8, 60)) - 1) - 0x80
-    return min(address, (1 << 64) - ROOM) // alignment * alignment
+    address = min(address, (1 << 64) - ROOM) // alignment * alignment
+    if any(abs(address - other) <= ROOM for other in used):
+        return anywhere(alignment, used)
+    used.append(address)
+    return address
 
 
 @cocotb.test(timeout_time=100, timeout_unit="us")
 async def every_bit_of_every_address_and_length_gets_through(dut):
     rig = await Rig().start(dut, pace=Pace(requests=64))
     rig.kernel.listen()
+    fresh = partial(anywhere, used=[])
     for long_way, from_kernel, _ in itertools.product(Direction, (False, True), range(3)):
-        rig.pcie.reports.set_msi(anywhere(DWORD_BYTES), random.getrandbits(dma.MSI_DATA_WIDTH))
+        rig.pcie.reports.set_msi(fresh(DWORD_BYTES), random.getrandbits(dma.MSI_DATA_WIDTH))
         board = random.choice(rig.window[len(HOST) + dma.PAGE_BYTES : -2 * ROOM : DWORD_BYTES])
-        starts = anywhere(DWORD_BYTES), board
+        starts = fresh(DWORD_BYTES), board
         regions = [rig.memory.map("far", start, ROOM) for start in starts]
         copies = Copies(rig.memory, *(range(start, start + ROOM) for start in starts))
 
         async def run(direction, copies=copies, long_way=long_way, from_kernel=from_kernel):
-            table = rig.memory.map("table", anywhere(dma.TABLE_ENTRY_BYTES), TABLE_BYTES)
+            table = rig.memory.map("table", fresh(dma.TABLE_ENTRY_BYTES), TABLE_BYTES)
             driver = await rig.open(direction, table.address, report_all=True)
-            port = anywhere(DWORD_BYTES)
+            port = fresh(DWORD_BYTES)
             rig.movers[Direction.READ].move_table_port(direction, port)
             await driver.write(dma.FIFO_ADDRESS, port)
             batches = [copies.random(direction, 3) for _ in range(2)]
