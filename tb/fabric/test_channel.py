@@ -52,6 +52,29 @@ async def bookings_are_honoured(dut, writer, reader):
     assert moved > (990 if writer == reader == 1 and settings()["Depth"] > 2 else 100)
 
 
+@cocotb.test(timeout_time=100, timeout_unit="us")
+async def ends_that_book_nothing_ahead_see_plain_avalon_st(dut):
+    """Words are also offered to a full channel, and asked of an empty one."""
+    for port in (dut.in_reserve_i, dut.in_valid_i, dut.out_claim_i, dut.out_ready_i):
+        port.value = 0
+    await start(dut)
+    words = deque()
+    for cycle in range(600):
+        await FallingEdge(dut.clk_i)
+        room = len(words) < settings()["Depth"]
+        assert dut.in_ready_o.value == dut.in_reservable_o.value == room
+        assert dut.out_claimable_o.value == bool(words)
+        eager = 0.8 if cycle // 50 % 2 else 0.2
+        offer, ask = random.random() < eager, random.random() > eager
+        take, word = ask and bool(dut.out_valid_o.value), random.getrandbits(WIDTH)
+        dut.in_valid_i.value, dut.in_reserve_i.value = offer, offer and room
+        dut.in_data_i.value, dut.out_ready_i.value, dut.out_claim_i.value = word, ask, take
+        if take:
+            assert int(dut.out_data_o.value) == words.popleft()
+        if offer and room:
+            words.append(word)
+
+
 @pytest.mark.parametrize("depth", [2, 8])
 def test_channel(bench, depth):
     bench.run("argot_channel", {"Width": WIDTH, "Depth": depth})

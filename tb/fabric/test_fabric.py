@@ -61,15 +61,29 @@ class FabricBench:
         self.port = CellPort(dut, dut.cell_index_i, CELL_READ_LATENCY)
         self.source = StreamSource(dut, "pass", dut.clk_i, idle)
         self.buffer = RayBuffer(dut, self.config)
+        self.segments, self.starved, self.blocked = 0, 0, 0
 
-    async def check(self, blocks):
+    async def count_cycles(self):
+        """Count the segments, and note which PEs have ever waited for a ray or for room."""
+        dut, edge = self.dut, RisingEdge(self.dut.clk_i)
+        ports = dut.issue_o, dut.input_stall_o, dut.output_stall_o
+        while True:
+            await edge
+            issue, starved, blocked = (int(port.value) for port in ports)
+            assert not issue & (starved | blocked) | starved & blocked
+            assert not issue or dut.busy_o.value
+            self.segments += issue.bit_count()
+            self.starved, self.blocked = self.starved | starved, self.blocked | blocked
+
+    async def check(self, blocks, nside):
         config, size = self.config, self.config.block_bytes
         shape = tuple(np.multiply(blocks, config.block).tolist())
-        problem = random_problem(numpy_rng(), config.bands, shape, settings()["nside"])
+        problem = random_problem(numpy_rng(), config.bands, shape, nside)
         depth, source, background = problem.as_float32()
         self.dut.background_i.value = word_of(background)
         memory = bytearray(pack_cells(config, depth=depth, source=source))
         cocotb.start_soon(self.buffer.serve())
+        cocotb.start_soon(self.count_cycles())
 
         held, bank, table = {}, 0, problem.geometry  # held: where each bank's block belongs
         for octant, steps, block, walls in visits_of(blocks):
@@ -86,6 +100,7 @@ class FabricBench:
             await self.store(last, held, memory)
 
         assert not self.dut.busy_o.value
+        assert self.segments == table.cell_segments
         assert not any(self.buffer.rays), "a ray left one block and entered no other"
         swept = unpack_cells(config, bytes(memory), shape)
         assert_same_sums(Sums(swept["a"], swept["b"]), golden.sweep(problem))
@@ -103,14 +118,16 @@ class FabricBench:
 async def one_block(dut):
     bench = FabricBench(dut, idle="bursty")
     await start(dut)
-    await bench.check((1, 1, 1))
+    await bench.check((1, 1, 1), settings()["nside"])
 
 
 @cocotb.test(timeout_time=400, timeout_unit="us")
 async def many_blocks_through_the_outer_ports(dut):
     bench = FabricBench(dut, idle="steady")
     await start(dut)
-    await bench.check(settings()["blocks"])
+    await bench.check(settings()["blocks"], nside=1)
+    if settings()["ChannelDepth"] < bench.config.side:
+        assert bench.starved == bench.blocked == 2**bench.config.pe_count - 1
 
 
 @pytest.mark.parametrize(

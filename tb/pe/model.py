@@ -8,6 +8,11 @@ from argot_rtl.art.planes import as_layers
 from tb.support.stimulus import word_of
 
 
+def any_size(rng, values):
+    """Make a few values large or negative. No sweep has such, but every bit must get through."""
+    return values * np.where(rng.random(values.shape) < 0.1, rng.uniform(-40, 40, values.shape), 1)
+
+
 class PeModel:
     """Updates `cells`, and records by face the random rays that came in and those that left."""
 
@@ -49,7 +54,7 @@ class PeModel:
             self.outbound[downstream] += _raster(self.plane)
 
     def _receive(self, face, shape):
-        rays = self.rng.random(shape, np.float32)
+        rays = np.float32(any_size(self.rng, self.rng.random(shape)))
         self.inbound[face] += _raster(rays)
         return rays
 

@@ -15,7 +15,7 @@ from argot_rtl.host.layout import pack_cells, unpack_cells
 from argot_rtl.spec.arithmetic import LATENCY
 from argot_rtl.spec.records import PASS
 from tb.pe.faces import Faces
-from tb.pe.model import PeModel
+from tb.pe.model import PeModel, any_size
 from tb.support.exact import assert_same_bits
 from tb.support.signals import StreamSource, numpy_rng, reset, start
 from tb.support.stimulus import CellPort, config_of, passes_of, random_fields, random_passes
@@ -30,7 +30,8 @@ class PeBench:
     async def begin(self, passes, supply):
         """Load random cells, sums included, and start the passes."""
         rng, shape = numpy_rng(), (self.config.bands, *self.config.block)
-        fields = *random_fields(rng, shape), *rng.random((2, *shape))
+        depth, source = random_fields(rng, shape)
+        fields = depth, *(any_size(rng, each) for each in (source, *rng.random((2, *shape))))
         cells = dict(zip(("depth", "source", "a", "b"), np.float32(fields), strict=True))
         self.bank = random.getrandbits(1)
         await self.port.load(self.bank, pack_cells(self.config, **cells))

@@ -73,14 +73,14 @@ def random_passes(side):
 
     def random_layer(axis):
         exits = [*random.sample(SIDE_AXES[axis], random.randint(0, 2)), axis]
-        return [(random.choice([0, *(random.uniform(0, 1.7),) * 5]), each) for each in exits]
+        return [(random.choice([0, 2.5, *(random.uniform(0, 1.7),) * 6]), each) for each in exits]
 
     directions = list(itertools.product(range(8), range(3)))
     random.shuffle(directions)
     return [
         each
         for octant, axis in directions
-        for each in passes_of(octant, axis, random.random(), map(random_layer, [axis] * side))
+        for each in passes_of(octant, axis, random.uniform(-1, 3), map(random_layer, [axis] * side))
     ]
 
 

@@ -26,7 +26,7 @@ CONFIG = Config(pes=(1, 1, 1), side=4, bands=1)
 def a_problem(bands=1, blocks=(1, 1, 1)):
     """Return a mesh of this many blocks, which is ragged more often than not."""
     shape = [CONFIG.side * count - random.randrange(CONFIG.side) for count in blocks]
-    return random_problem(numpy_rng(), bands, shape, settings()["nside"])
+    return random_problem(numpy_rng(), bands, shape, nside=1)
 
 
 async def never_unknown(output):
@@ -182,6 +182,6 @@ async def after_a_reset_of_either_domain_at_any_time_the_next_job_is_right(dut, 
 def test_top(bench):
     parameters = {**CONFIG.parameters, "SyncSlip": 1}
     if bench.simulator == "icarus":
-        bench.run("argot_top", parameters, nside=1, meshes=[(2, 1, 1)])
+        bench.run("argot_top", parameters, meshes=[(2, 1, 1)])
     else:
-        bench.run("argot_top", parameters, nside=2, meshes=[(2, 2, 2), (3, 1, 1)])
+        bench.run("argot_top", parameters, meshes=[(2, 2, 2), (3, 1, 1)])

@@ -75,6 +75,9 @@ class Simulation:
             _SETTINGS_VARIABLE: json.dumps({**self.design.parameters, **(extra or {})}),
             # By default cocotb rewrites the assertions of every module, numpy's included.
             "COCOTB_REWRITE_ASSERTION_FILES": f"*/{module.partition('.')[0]}/*/*.py",
+            # For that it starts pytest, whose plugins take longer to load than most tests run.
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+            "OPENBLAS_NUM_THREADS": "1",
         }
         crash = None
         # cocotb's runner exits when a test fails under pytest. The results file says more.
