@@ -13,6 +13,7 @@
 #                   and resumes if it is stopped. Each part is a target, and takes SEED and JOBS:
 #                     testplan formal crossings coverage arithmetic synth mutate soak
 #                     SHARE=0.1              only this share of the mutants or of the soak
+#                     TEST=pe,dma            only these blocks' mutants or soak
 #   make lint       lint and types alone
 #   make generate   rewrite the generated files of rtl/ from the Python specification
 #   make env        only set up
@@ -48,7 +49,8 @@ signoff:
 
 $(SIGNOFF): $(READY)
 	$(BIN)/python -m tb.signoff $@ --jobs $(JOBS) \
-		$(if $(SEED),--seed '$(SEED)') $(if $(SHARE),--share '$(SHARE)')
+		$(if $(SEED),--seed '$(SEED)') $(if $(SHARE),--share '$(SHARE)') \
+		$(if $(TEST),--only '$(TEST)')
 
 lint: $(READY)
 	$(BIN)/ruff check .

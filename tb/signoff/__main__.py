@@ -5,12 +5,18 @@ import os
 import sys
 from importlib import import_module
 
-from tb.signoff import ledger
+from tb.signoff import benches, ledger
 from tb.support.regression import natural
 
 
 def jobs(text):
     return os.cpu_count() if text == "auto" else max(natural(text), 1)
+
+
+def blocks(text):
+    if unknown := set(text.split(",")) - set(benches.BLOCKS):
+        raise argparse.ArgumentTypeError(f"{unknown.pop()} is not one of {benches.BLOCKS}")
+    return text.split(",")
 
 
 def main():
@@ -19,6 +25,9 @@ def main():
     parser.add_argument("--seed", type=natural, default=1)
     parser.add_argument("--jobs", type=jobs, default="auto")
     parser.add_argument("--share", type=float, default=1, help="of the mutants or of the soak")
+    parser.add_argument(
+        "--only", type=blocks, default=benches.BLOCKS, help="mutate or soak only these blocks"
+    )
     options = parser.parse_args()
     path = ledger.FOLDER / f"{options.part}.json"
     path.unlink(missing_ok=True)

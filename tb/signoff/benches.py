@@ -96,6 +96,11 @@ def recipes(simulator="verilator"):
     return recorder.recipes
 
 
+def chosen(options, simulator="verilator"):
+    """Return the benches of the blocks that `--only` names, or of all."""
+    return [each for each in recipes(simulator) if each.path.parent.name in options.only]
+
+
 def named(*tests):
     """Return the Verilator benches with these IDs, less "tb/" and the simulator, in this order."""
     known = {}

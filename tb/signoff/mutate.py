@@ -88,14 +88,15 @@ def score(tally):
 
 
 def run(options):
-    recipes, seed = benches.named(*(target.bench for target in TARGETS)), options.seed
+    targets = [each for each in TARGETS if each.bench.partition("/")[0] in options.only]
+    recipes, seed = benches.named(*(target.bench for target in targets)), options.seed
     tasks = [
         (recipe, target, ceil(target.count * options.share), seed)
-        for recipe, target in zip(recipes, TARGETS, strict=True)
+        for recipe, target in zip(recipes, targets, strict=True)
     ]
     builds = ledger.in_parallel(prepare, tasks, options.jobs, "builds")
     blocks, trials = [], []
-    for recipe, target, (folder, mutated, commands) in zip(recipes, TARGETS, builds, strict=True):
+    for recipe, target, (folder, mutated, commands) in zip(recipes, targets, builds, strict=True):
         blocks += [target.block] * len(commands)
         trials += [(recipe, folder, mutated, *each, seed) for each in enumerate(commands, 1)]
     verdicts = ledger.in_parallel(judge, trials, options.jobs, "mutants")

@@ -2,6 +2,7 @@
 
 import shlex
 import shutil
+from collections import defaultdict
 from dataclasses import replace
 from math import ceil
 
@@ -11,7 +12,7 @@ from tb.signoff import benches, ledger
 SEEDS = 100
 SEEDS_ON_ICARUS = 5
 """Only Icarus has X, and the top's bench looks for one on every output. It is slow."""
-DESCRIPTORS, DESCRIPTORS_IN_A_RUN = 1_000_000, 4_000
+DESCRIPTORS, DESCRIPTORS_IN_A_RUN = 1_000_000, 10_000
 
 
 def one_run(recipe, seed, simulator):
@@ -30,14 +31,20 @@ def run(options):
     def seeds(count):
         return range(options.seed, options.seed + ceil(count * options.share))
 
-    recipes = benches.recipes()
-    top = [each for each in benches.recipes("icarus") if each.design.top == "argot_top"]
+    by_bench = defaultdict(list)
+    for recipe in benches.chosen(options):
+        by_bench[recipe.test.partition("[")[0]].append(recipe)
+    top = [each for each in benches.chosen(options, "icarus") if each.design.top == "argot_top"]
     (controller,) = benches.named("dma/test_controller.py::test_controller[default]")
     marathon = replace(
         controller, module="tb.dma.marathon", settings={"descriptors": DESCRIPTORS_IN_A_RUN}
     )
-    runs = seeds(DESCRIPTORS / DESCRIPTORS_IN_A_RUN)
-    tasks = [(recipe, seed, "verilator") for seed in seeds(SEEDS) for recipe in recipes]
+    runs = seeds(DESCRIPTORS / DESCRIPTORS_IN_A_RUN if "dma" in options.only else 0)
+    tasks = [
+        (variants[seed % len(variants)], seed, "verilator")
+        for seed in seeds(SEEDS)
+        for variants in by_bench.values()
+    ]
     tasks += [(recipe, seed, "icarus") for seed in seeds(SEEDS_ON_ICARUS) for recipe in top]
     tasks += [(marathon, seed, "verilator") for seed in runs]
     failures = ledger.in_parallel(one_run, tasks, options.jobs, "runs")
@@ -54,13 +61,14 @@ def run(options):
     ]
     each, sent = len(seeds(SEEDS)), len(runs) * DESCRIPTORS_IN_A_RUN
     figures = [
-        Figure(f"Seeds of each of {len(recipes)} benches", str(each), f"{SEEDS}", each >= SEEDS),
+        Figure(f"Seeds of each of {len(by_bench)} benches", str(each), f"{SEEDS}", each >= SEEDS),
         Figure("Descriptors", f"{sent:,}", f"{DESCRIPTORS:,}", sent >= DESCRIPTORS),
         Figure("Runs that failed", f"{len(rows)} of {len(tasks):,}", "none", not rows),
     ]
     method = (
         f"The block benches on Verilator, from seed {options.seed} on, with synchronisers that "
-        "slip and resets at any time. The top's also runs on Icarus, where no output may be X."
+        "slip and resets at any time. A bench's sets of parameters take turns. "
+        "The top's also runs on Icarus, where no output may be X."
     )
     tables = [Table("Failures", ["Replay", "Message"], rows)] if rows else []
     return Section("Soak", method, figures, tables)
