@@ -1,5 +1,6 @@
 """How the physics is compiled, and how its loops over cells are spread over threads."""
 
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -32,20 +33,33 @@ def summing(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: object) -> Function:
-    # numba renews its cache when a function's own file changes, but not when a callee's or a
-    # constant's does. The cache is found by the function's name, so make that depend on them all.
-    function.__qualname__ += f"_{_fingerprint()}"
     common = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**common, **options)(function))  # type: ignore[call-overload]
+    return cast(Function, numba.njit(**common, **options)(renamed(function)))  # type: ignore[call-overload]
+
+
+def renamed(function: Function) -> Function:
+    """Make a function's name depend on all the code that it could use.
+
+    numba renews its cache when a function's own file changes, but not when a callee's or a
+    constant's does. The cache is found by the name.
+    """
+    function.__qualname__ += f"_{_fingerprint(function.__module__)}"
+    return function
 
 
 @cache
-def _fingerprint() -> str:
-    package = Path(__file__).parent
-    patterns = ["compiled.py", "art/cpu_kernel.py", "chemistry/*.py", "sources/*.py"]
-    patterns += ["host/cycles.py", "host/wavefront.py", "spec/arithmetic.py"]
-    files = sorted(file for pattern in patterns for file in package.glob(pattern))
-    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:8]
+def _fingerprint(module: str) -> str:
+    """Return a hash of a module of this package, and of all that it imports from the package."""
+    texts: dict[str, str] = {}
+    waiting = [module]
+    while waiting:
+        name = waiting.pop()
+        path = Path(__file__).parent.joinpath(*name.split(".")[1:]).with_suffix(".py")
+        if name not in texts and path.is_file():
+            texts[name] = path.read_text(encoding="utf-8")
+            for home, names in re.findall(r"^from (argot_rtl\S*) import (.*)", texts[name], re.M):
+                waiting += [home, *(f"{home}.{each}" for each in re.findall(r"\w+", names))]
+    return sha256(repr(sorted(texts.items())).encode()).hexdigest()[:8]
 
 
 def in_pieces(work: Callable[[int, int], Part], count: int, threads: int | None) -> list[Part]:

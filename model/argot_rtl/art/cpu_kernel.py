@@ -1,53 +1,16 @@
-"""The compiled loops of the `cpu` engine.
+"""The compiled loops of the `cpu` engine."""
 
-All arithmetic is float32 and free of branches and library calls, or the loop over a layer would
-not become vector instructions. Hence the typed constants and the exponential written out.
-"""
-
-from collections.abc import Callable
-from math import factorial, log
-from typing import TypeVar, cast
-
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
-Function = TypeVar("Function", bound=Callable[..., object])
+from argot_rtl.art.block import Floats
+from argot_rtl.art.segment import along, emg
+from argot_rtl.compiled import kernel
 
-_ONE, _HALF = np.float32(1), np.float32(0.5)
-_PER_LN2 = np.float32(1 / log(2))
-# ln 2 in two parts. The first has so few bits that its product with k is exact.
-_LN2_HIGH = np.float32(355 / 512)
-_LN2_LOW = np.float32(log(2) - 355 / 512)
-# Here k is 127, so that 2**-k has the bits of zero.
-_OPAQUE = np.float32(88)
-_C2, _C3, _C4, _C5, _C6, _C7 = (np.float32((-1) ** n / factorial(n)) for n in range(2, 8))
+__all__ = ["Floats", "cross", "emg", "trace"]
 
 
-def _compiled(function: Function) -> Function:
-    # "contract" allows fused multiply-adds, and nothing else of fast-math.
-    options = numba.njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
-    return cast(Function, options(function))
-
-
-@_compiled
-def emg(tau: np.float32) -> tuple[np.float32, np.float32, np.float32]:
-    """Return e = exp(-τ), m = 1 - e and g = τ - m, each with relative accuracy.
-
-    With τ = k·ln 2 + r, a series gives g(r), and m(r) = r - g(r). Then e = 2**-k·(1 - m(r)).
-    """
-    limited = min(tau, _OPAQUE)
-    k = np.int32(limited * _PER_LN2 + _HALF)
-    r = limited - np.float32(k) * _LN2_HIGH - np.float32(k) * _LN2_LOW
-    g_of_r = r * r * (_C2 + r * (_C3 + r * (_C4 + r * (_C5 + r * (_C6 + r * _C7)))))
-    m_of_r = r - g_of_r
-    power = np.int32((127 - k) << 23).view(np.float32)
-    m = (_ONE - power) + power * m_of_r
-    return power - power * m_of_r, m, g_of_r if k == 0 else tau - m
-
-
-@_compiled
+@kernel
 def cross(
     intensity: Floats,
     depth: Floats,
@@ -59,13 +22,10 @@ def cross(
 ) -> None:
     """Take each ray of a flattened plane along one segment of its cell."""
     for i in range(len(intensity)):
-        e, m, g = emg(depth[i] * length)
-        a[i] += w * (intensity[i] * m)
-        b[i] += w * g
-        intensity[i] = intensity[i] * e + source[i] * m
+        intensity[i], a[i], b[i] = along(intensity[i], depth[i] * length, source[i], w, a[i], b[i])
 
 
-@_compiled
+@kernel
 def trace(
     depth: Floats,
     source: Floats,

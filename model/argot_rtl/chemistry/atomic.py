@@ -5,7 +5,7 @@ The first axis of each result runs over the three stages HI ↔ HII, HeI ↔ HeI
 The lower species of a stage is its absorber, and the upper one its ion.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -81,12 +81,13 @@ class Coefficients(NamedTuple):
 
 def coefficients(temperature: ArrayLike) -> Coefficients:
     """Return all rate coefficients at temperatures in K."""
-    t = np.asarray(temperature, np.float64)
+    its_kind: Any = temperature if hasattr(temperature, "__array_function__") else None
+    t = np.asarray(temperature, np.float64, like=its_kind)
     h, he_i, he_ii = lambdas = [2 * threshold / t for threshold in IONIZATION_TEMPERATURES]
     zero = np.zeros_like(t)
 
     def stages(hydrogenic: tuple[float, ...], helium: Array) -> Array:
-        return np.array([_fit(h, *hydrogenic), helium, _HELIUM_CHARGE * _fit(he_ii, *hydrogenic)])
+        return np.stack([_fit(h, *hydrogenic), helium, _HELIUM_CHARGE * _fit(he_ii, *hydrogenic)])
 
     helium_a, helium_b = 3.0e-14 * he_i**0.654, 1.26e-14 * he_i**0.750
     case_a, case_b = stages(_CASE_A, helium_a), stages(_CASE_B, helium_b)
@@ -94,13 +95,13 @@ def coefficients(temperature: ArrayLike) -> Coefficients:
     cooling_b = t * stages(_COOLING_B, BOLTZMANN * helium_b)
     dielectronic = 1.90e-3 * t**-1.5 * np.exp(-0.375 * he_ii) * (1 + 0.3 * np.exp(-0.075 * he_ii))
 
-    collisional = np.array(
+    collisional = np.stack(
         [
             t**-1.5 * np.exp(-its_lambda / 2) * _fit(its_lambda, *fit)
             for its_lambda, fit in zip(lambdas, _COLLISIONAL, strict=True)
         ]
     )
-    absorber_cooling = np.einsum("s,s...->s...", THRESHOLDS, collisional)
+    absorber_cooling = np.stack([energy * collisional[i] for i, energy in enumerate(THRESHOLDS)])
     damping = 1 + np.sqrt(t / 1e5)
     absorber_cooling[0] += 7.5e-19 * np.exp(-118348 / t) / damping
     absorber_cooling[2] += 5.54e-17 * t**-0.397 * np.exp(-473638 / t) / damping
@@ -109,12 +110,12 @@ def coefficients(temperature: ArrayLike) -> Coefficients:
     gaunt = 1.1 + 0.34 * np.exp(-((5.5 - np.log10(t)) ** 2) / 3)
     free_free = 1.42e-27 * gaunt * np.sqrt(t)
     return Coefficients(
-        case_b=case_b + np.array([zero, dielectronic, zero]),
+        case_b=case_b + np.stack([zero, dielectronic, zero]),
         # The fits for HeII cross at 67 K.
         ground=np.maximum(case_a - case_b, 0),
         collisional=collisional,
         absorber_cooling=absorber_cooling,
-        ion_cooling=cooling_b + np.array([free_free, free_free, _HELIUM_CHARGE**2 * free_free]),
+        ion_cooling=cooling_b + np.stack([free_free, free_free, _HELIUM_CHARGE**2 * free_free]),
         ground_cooling=np.maximum(cooling_a - cooling_b, 0),
     )
 

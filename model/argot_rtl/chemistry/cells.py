@@ -51,7 +51,7 @@ class Cells(NamedTuple):
 
     def abundances(self) -> Array:
         """Return [stage] the nuclei of its element per hydrogen nucleus."""
-        return np.array([np.ones_like(self.helium), self.helium, self.helium][: self.stages])
+        return np.stack([np.ones_like(self.helium), self.helium, self.helium][: self.stages])
 
     def absorbers(self) -> Array:
         """Return [stage] the fractions of HI, HeI and HeII."""
@@ -64,7 +64,8 @@ class Cells(NamedTuple):
     def electrons(self) -> Array:
         """Return the free electrons per hydrogen nucleus."""
         x = self.fractions
-        return np.asarray(x[1] if self.stages == 1 else x[1] + self.helium * (x[3] + 2 * x[4]))
+        free: Array = x[1] if self.stages == 1 else x[1] + self.helium * (x[3] + 2 * x[4])
+        return free
 
 
 class Light(NamedTuple):
@@ -83,9 +84,9 @@ class Light(NamedTuple):
     """
 
     @classmethod
-    def dark(cls, stages: int, cells: int) -> "Light":
-        """Return no light, in arrays that may be added to."""
-        return cls(*np.zeros((3, stages, cells)))
+    def dark(cls, stages: int, cells: int, like: Array | None = None) -> "Light":
+        """Return no light, in arrays that may be added to. They lie where `like` does."""
+        return cls(*np.zeros((3, stages, cells), like=like))
 
 
 class Exposure(NamedTuple):

@@ -22,19 +22,25 @@ def advance(
     threads: int | None = None,
 ) -> Outcome:
     """Return the gas after a time `dt` in a light that is constant but for self-shielding."""
-    count = len(gas.temperature)
-    seen, emission, emitted_heat = (np.empty((gas.stages, count)) for _ in range(3))
-    temperature, recombined, collisional = (np.empty(count) for _ in range(3))
-    fractions = np.empty(gas.fractions.shape)
-    out = Outcome(fractions, temperature, seen, emission, emitted_heat, recombined, collisional)
+    count, out = len(gas.temperature), blank_outcome(gas)
     arguments = gas, exposure, float(dt), Thermal(bool(isothermal), *atomic.compton(redshift))
-    table = _table()
+    table = coefficient_table()
     in_pieces(lambda first, end: advance_cells(first, end, *arguments, table, out), count, threads)
     return out
 
 
+def blank_outcome(gas: Cells) -> Outcome:
+    """Return the arrays that the kernel fills. They lie where the gas does."""
+
+    def blank(*rows: int) -> Array:
+        return np.empty((*rows, len(gas.temperature)), like=gas.temperature)
+
+    seen, emission, heat = (blank(gas.stages) for _ in range(3))
+    return Outcome(blank(len(gas.fractions)), blank(), seen, emission, heat, blank(), blank())
+
+
 @cache
-def _table() -> Array:
+def coefficient_table() -> Array:
     """Return [row, stage, field of `Coefficients`], with a spare row to interpolate to."""
     coldest, hottest = TEMPERATURE_RANGE
     rows = np.arange(int(log(hottest / coldest) * ROWS_PER_E_FOLD) + 2)

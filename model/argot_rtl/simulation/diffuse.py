@@ -5,19 +5,15 @@ others are swept only if there is a background in them. The background has a swe
 since its photons bring more heat than those of recombinations.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from argot_rtl.art.result import Result
 from argot_rtl.chemistry import atomic
 from argot_rtl.chemistry.cells import Array, Light
 from argot_rtl.chemistry.constants import THRESHOLDS
+from argot_rtl.simulation.backend import Sweep
 from argot_rtl.simulation.setup import Mesh, Radiation
-
-Sweep = Callable[..., Result]
-"""`argot_rtl.sweep`, or any function that takes its first seven arguments by name."""
 
 # [absorber, band]
 _CROSS_SECTION = atomic.cross_sections(THRESHOLDS)
@@ -56,8 +52,9 @@ def transport(
     stages, size = len(density), mesh.cell_size
     bands = 3 if any(radiation.background[1:]) else stages
     sigma = _CROSS_SECTION[:stages, :bands]
-    kappa = np.maximum(np.einsum("ab,ac->bc", sigma, density), _LEAST_DEPTH / size)
-    light, recaptured = Light.dark(*density.shape), np.ones_like(density)
+    kappa = np.einsum("ab,ac->bc", np.asarray(sigma, like=density), density)
+    kappa = np.maximum(kappa, _LEAST_DEPTH / size)
+    light, recaptured = Light.dark(stages, density.shape[1], like=density), np.ones_like(density)
     emitted = absorbed = 0.0
 
     def swept(source: Array, background: Array) -> tuple[Array, Array]:
@@ -89,7 +86,7 @@ def transport(
         for band, photons in enumerate(emission.sum(axis=1)):
             # Each band's photons carry the mean energy of the electrons that made them, so that
             # the heat which they leave is the cooling which they took.
-            carried = heat[band].sum() / (photons or 1)
+            carried = float(heat[band].sum()) / (float(photons) or 1)
             for stage in range(band):
                 shine(stage, band, flux[band], carried)
             # The chemistry keeps the photons implicit that return to their own species and cell.

@@ -4,22 +4,23 @@ As in Mellema et al. (2006), light is traced through the absorbers averaged over
 chemistry in that light gives a better average. So a front may cross many cells in one step.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache, partial
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from argot_rtl.art.result import Result
 from argot_rtl.chemistry import atomic
-from argot_rtl.chemistry import plain as plain_chemistry
-from argot_rtl.chemistry.cells import Array, Cells, Exposure, Outcome, dimming
+from argot_rtl.chemistry.cells import Array, Cells, Exposure, Light, Outcome, dimming
 from argot_rtl.chemistry.constants import THRESHOLDS
-from argot_rtl.simulation.diffuse import Diffuse, Sweep, transport
+from argot_rtl.simulation.backend import Backend, Sweep
+from argot_rtl.simulation.diffuse import Diffuse, transport
 from argot_rtl.simulation.records import Budget
 from argot_rtl.simulation.setup import Setup
-from argot_rtl.sources import plain as plain_rays
 from argot_rtl.sources.scene import Scene
 
 _THRESHOLD_SIGMA = np.diag(atomic.cross_sections(THRESHOLDS))[:, None]
@@ -55,17 +56,9 @@ class Straggler(NamedTuple):
 class Iteration:
     """Tries steps of one simulation, and keeps the clock of its two kinds of radiation."""
 
-    def __init__(self, setup: Setup, sweep: Sweep, compiled: bool) -> None:
-        self._setup, self._sweep = setup, sweep
+    def __init__(self, setup: Setup, sweep: Sweep, backend: Backend) -> None:
+        self._setup, self._sweep, self._backend = setup, sweep, backend
         self._art = setup.radiation.diffuse == "art"
-        self._illuminate, self._escaped = plain_rays.illuminate, plain_rays.escaped
-        self._advance = plain_chemistry.advance
-        if compiled:  # numba is slow to import.
-            from argot_rtl.chemistry import fast as fast_chemistry
-            from argot_rtl.sources import fast as fast_rays
-
-            self._illuminate, self._escaped = fast_rays.illuminate, fast_rays.escaped
-            self._advance = fast_chemistry.advance
         self.seconds: dict[str, float] = {"argot": 0.0, "art": 0.0}
         self.straggler = Straggler((0, 0, 0), 0.0)
         """That of the last pass that did not converge."""
@@ -74,25 +67,27 @@ class Iteration:
         """Try to advance the gas by `dt`."""
         setup, shape = self._setup, (gas.stages, *self._setup.mesh.cells)
         nuclei = gas.hydrogen * gas.abundances()
-        trace = _TRACE / (1 + nuclei * _THRESHOLD_SIGMA[: gas.stages] * setup.mesh.cell_size)
+        sigma = self._backend.put(_THRESHOLD_SIGMA[: gas.stages])
+        trace = _TRACE / (1 + nuclei * sigma * setup.mesh.cell_size)
         seen, recaptured = gas.absorbers(), np.ones_like(nuclei)
-        emission, heat = _glow(gas) if self._art else np.zeros((2, *nuclei.shape))
+        emission, heat = _glow(gas) if self._art else np.zeros((2, *nuclei.shape), like=nuclei)
 
         for passes in range(1, setup.stepping.max_passes + 1):
             density = nuclei * seen
-            with self.clock("argot"):
-                light, _ = self._illuminate(scene, density.reshape(shape))
+            rays = cache(partial(self._illuminate, scene, density.reshape(shape)))
             diffuse = None
             if self._art or any(setup.radiation.background):
-                diffuse = transport(
-                    self._timed_sweep, setup.mesh, setup.radiation, density, emission, heat
-                )
+                sweep = partial(self._timed_sweep, rays)
+                diffuse = transport(sweep, setup.mesh, setup.radiation, density, emission, heat)
+            with self.clock("argot"):
+                light = rays()
+            if diffuse:
                 for total, part in zip(light, diffuse.light, strict=True):
                     total += part
                 recaptured = diffuse.recaptured
 
             exposure = Exposure(light, seen, recaptured)
-            out = self._advance(gas, exposure, dt, setup.gas.isothermal, setup.redshift)
+            out = self._backend.advance(gas, exposure, dt, setup.gas.isothermal, setup.redshift)
             change = _absorption_change(gas, exposure, out.seen, trace)
             if self._art:
                 scale = np.maximum(out.emission, emission) + _FAINT * gas.hydrogen / dt
@@ -104,10 +99,10 @@ class Iteration:
             if worst <= setup.stepping.tolerance:
                 after = gas._replace(fractions=out.fractions, temperature=out.temperature)
                 with self.clock("argot"):
-                    escaped = self._escaped(scene, density.reshape(shape))
+                    escaped = self._backend.escaped(scene, density.reshape(shape))
                 budget = self._budget(gas, after, out, diffuse, scene.emitted, escaped, dt)
                 return Converged(after, budget, passes)
-            _, *cell = np.unravel_index(change.argmax(), shape)
+            _, *cell = np.unravel_index(int(change.argmax()), shape)
             self.straggler = Straggler(tuple(map(int, cell)), worst)
             if np.isnan(worst):
                 break
@@ -116,13 +111,32 @@ class Iteration:
     @contextmanager
     def clock(self, name: str) -> Iterator[None]:
         """Add the time of a block to `seconds[name]`."""
+        self._backend.wait()
         start = perf_counter()
         yield
+        self._backend.wait()
         self.seconds[name] += perf_counter() - start
 
-    def _timed_sweep(self, **arguments: object) -> Result:
-        with self.clock("art"):
-            return self._sweep(**arguments)
+    def _illuminate(self, scene: Scene, density: Array) -> Light:
+        return self._backend.illuminate(scene, density)[0]
+
+    def _timed_sweep(self, rays: Callable[[], Light], **arguments: Any) -> Result:
+        """Sweep. If that is the host's work, a GPU traces the point sources' rays meanwhile."""
+        backend = self._backend
+        if backend.sweep:
+            with self.clock("art"):
+                return backend.sweep(**arguments)
+        arguments |= {name: backend.get(arguments[name]) for name in ("kappa", "source")}
+        start = perf_counter()
+        rays()
+        launched = perf_counter()
+        result = self._sweep(**arguments)
+        swept = perf_counter()
+        backend.wait()
+        self.seconds["art"] += swept - launched
+        self.seconds["argot"] += launched - start + perf_counter() - swept
+        mean, diagonal = map(backend.put, (result.mean_intensity, result.lambda_diagonal))
+        return replace(result, mean_intensity=mean, lambda_diagonal=diagonal)
 
     def _budget(
         self,
@@ -152,7 +166,7 @@ def _glow(gas: Cells) -> Array:
     """Return the emission and its heat at one instant, as the first guess at their averages."""
     k = atomic.coefficients(gas.temperature)
     pairs = gas.hydrogen**2 * gas.electrons() * gas.abundances() * gas.ions()
-    return np.array([pairs * k.ground[: gas.stages], pairs * k.ground_cooling[: gas.stages]])
+    return np.stack([pairs * k.ground[: gas.stages], pairs * k.ground_cooling[: gas.stages]])
 
 
 def _absorption_change(gas: Cells, exposure: Exposure, seen: Array, trace: Array) -> Array:
@@ -163,4 +177,5 @@ def _absorption_change(gas: Cells, exposure: Exposure, seen: Array, trace: Array
     """
     base, slope = dimming(gas, exposure)
     new = seen / (base + slope * seen)
-    return np.asarray(np.abs(new - exposure.seen) / (np.maximum(new, exposure.seen) + trace))
+    change: Array = np.abs(new - exposure.seen) / (np.maximum(new, exposure.seen) + trace)
+    return change

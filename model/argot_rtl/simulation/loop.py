@@ -7,8 +7,9 @@ import numpy as np
 
 from argot_rtl.chemistry.cells import Array, Cells
 from argot_rtl.chemistry.constants import HELIUM_MASS
+from argot_rtl.simulation.backend import Backend, Sweep, on_the_cpu
 from argot_rtl.simulation.control import StepControl, first_steps
-from argot_rtl.simulation.diffuse import Sweep, entering
+from argot_rtl.simulation.diffuse import entering
 from argot_rtl.simulation.iteration import Failed, Iteration
 from argot_rtl.simulation.records import Budget, ConvergenceError, Seconds, State, Step
 from argot_rtl.simulation.setup import Field, Setup
@@ -17,7 +18,9 @@ from argot_rtl.sources.scene import arrange
 __all__ = ["Sweep", "evolve"]
 
 
-def evolve(setup: Setup, sweep: Sweep, *, compiled: bool = True) -> Iterator[tuple[Step, State]]:
+def evolve(
+    setup: Setup, sweep: Sweep, *, compiled: bool = True, backend: Backend | None = None
+) -> Iterator[tuple[Step, State]]:
     """Run a simulation, and yield the record of each step with the gas at its end.
 
     Steps land exactly on each output time, where `Step.output` is set, and on each time at which
@@ -32,6 +35,8 @@ def evolve(setup: Setup, sweep: Sweep, *, compiled: bool = True) -> Iterator[tup
         Carries the diffuse light. It is not called on the spot, unless there is a background.
     compiled
         False takes the plain numpy form of the rays and the chemistry, which is far slower.
+    backend
+        Where the gas lies, if not on the CPU. Only a state at an output time comes to the host.
 
     Raises
     ------
@@ -43,7 +48,9 @@ def evolve(setup: Setup, sweep: Sweep, *, compiled: bool = True) -> Iterator[tup
     if time in outputs:
         yield Step(time, 0.0, 0, 0, Budget(), Seconds(), outputs[time]), _state(setup, gas, time)
 
-    iteration, control = Iteration(setup, sweep, compiled), StepControl(setup.stepping)
+    backend = backend or on_the_cpu(compiled=compiled)
+    gas = Cells(*map(backend.put, gas))
+    iteration, control = Iteration(setup, sweep, backend), StepControl(setup.stepping)
     switches = {source.until for source in setup.sources if source.until < setup.times[-1]}
     for stop in sorted({*outputs, *switches}):
         while time < stop:
@@ -78,7 +85,7 @@ def evolve(setup: Setup, sweep: Sweep, *, compiled: bool = True) -> Iterator[tup
                 raise ConvergenceError(*iteration.straggler, time, dt, stalled=True)
             control.succeeded(gas, result.gas, dt, passes)
             gas, time = result.gas, end
-            state = _state(setup, gas, time)
+            state = _state(setup, Cells(*map(backend.get, gas)) if time in outputs else gas, time)
             rest = perf_counter() - started - sum(iteration.seconds.values())
             seconds = Seconds(**iteration.seconds, rest=rest)
             yield Step(time, dt, passes, retries, result.budget, seconds, outputs.get(time)), state

@@ -13,7 +13,7 @@ from argot_rtl.sources.scene import Scene, columns_before, escaped_from_planes, 
 
 def illuminate(scene: Scene, density: Array, threads: int | None = None) -> tuple[Light, int]:
     """Return the light in each cell, and the number of long rays that it took."""
-    gas = _medium(scene, density)
+    gas = medium(scene, density)
     stages, cells = gas.density.shape
     light, rays = Light.dark(stages, cells), 0
     if len(scene.tree.side):
@@ -41,7 +41,7 @@ def escaped(scene: Scene, density: Array, threads: int | None = None) -> float:
         centres, normals = wall_faces(scene.shape)
         work = partial(
             kernel.through_faces,
-            gas=_medium(scene, density),
+            gas=medium(scene, density),
             tree=scene.tree,
             share=scene.tree.share.astype(np.float32),
             angle=scene.opening_angle,
@@ -52,10 +52,11 @@ def escaped(scene: Scene, density: Array, threads: int | None = None) -> float:
     return total
 
 
-def _medium(scene: Scene, density: Array) -> ray.Medium:
+def medium(scene: Scene, density: Array) -> ray.Medium:
+    """Return the gas as the compiled rays take it."""
     sigma = scene.cross_section / ray.SIGMA
     return ray.Medium(
-        density=np.ascontiguousarray(density).reshape(len(density), -1),
+        density=density.ravel().reshape(len(density), -1),
         shape=scene.shape,
         cell_size=float(scene.cell_size),
         sigma=sigma.astype(np.float32),

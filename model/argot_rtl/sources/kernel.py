@@ -2,7 +2,7 @@
 
 from math import atan2, ceil, copysign, floor, inf, pi, sqrt
 
-from argot_rtl.art.cpu_kernel import Floats
+from argot_rtl.art.block import Floats
 from argot_rtl.chemistry.cells import Array, Light
 from argot_rtl.compiled import inlined, kernel
 from argot_rtl.sources.ray import Medium, Triple, absorb, columns, of_cell, transmitted
@@ -149,7 +149,8 @@ def _scaled(triple: Triple, factor: float) -> Triple:
 @inlined
 def _core(gas: Medium, source: Array, axis: int) -> tuple[int, int]:
     """Return the two planes across `axis` that bound a source's core."""
-    return max(floor(source[axis] - MARGIN), 0), min(ceil(source[axis] + MARGIN), gas.shape[axis])
+    low, high = floor(source[axis] - MARGIN), ceil(source[axis] + MARGIN)
+    return max(int(low), 0), min(int(high), gas.shape[axis])
 
 
 @inlined

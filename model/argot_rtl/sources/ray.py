@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from argot_rtl.art.cpu_kernel import Floats, emg
+from argot_rtl.art.block import Floats
+from argot_rtl.art.segment import emg
 from argot_rtl.chemistry.cells import Array, Light
 from argot_rtl.chemistry.constants import EV
 from argot_rtl.compiled import inlined, summing
@@ -91,7 +92,7 @@ def columns(gas: Medium, start: Triple, way: Triple, skip: float) -> Triple:
 @inlined
 def _axis(start: float, way: float, reach: float, stride: int) -> tuple[int, int, float, float]:
     """Return the first cell's offset, the step to the next, the t of that, and the t per cell."""
-    index = floor(start)
+    index = int(floor(start))  # noqa: RUF046  On a GPU, `floor` gives a float.
     if way == 0:
         return index * stride, 0, inf, 0.0
     pace = reach / abs(way)

@@ -105,7 +105,7 @@ def columns_before(plane: Plane, density: Array) -> Array:
     columns = np.zeros_like(density)
     step = -1 if plane.backward else 1
     source, target = (np.moveaxis(cube, 1 + plane.axis, 0)[::step] for cube in (density, columns))
-    np.cumsum(source[:-1], axis=0, out=target[1:])
+    target[1:] = np.cumsum(source[:-1], axis=0)
     return columns
 
 
@@ -122,8 +122,9 @@ def wall_faces(shape: tuple[int, int, int]) -> tuple[Array, Array]:
 
 def escaped_from_planes(scene: Scene, density: Array) -> float:
     """Return the photons per second of parallel light that reach the opposite wall."""
-    sigma, total = scene.cross_section[: len(density)] * scene.cell_size, 0.0
+    sigma = np.asarray(scene.cross_section[: len(density)] * scene.cell_size, like=density)
+    total = 0.0
     for plane in scene.planes:
         depth = np.einsum("af,auv->uvf", sigma, density.sum(axis=1 + plane.axis))
-        total += plane.rate * float((np.exp(-depth) * plane.share).sum())
+        total += plane.rate * float((np.exp(-depth) * np.asarray(plane.share, like=depth)).sum())
     return total

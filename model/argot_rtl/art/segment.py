@@ -1,0 +1,50 @@
+"""The float32 physics of one segment of a ray. It is compiled for both the CPU and the GPU.
+
+It is free of branches and library calls, or a loop over it would not become vector instructions.
+Hence the typed constants and the exponential written out.
+"""
+
+from math import factorial, log
+
+import numpy as np
+
+from argot_rtl.compiled import inlined
+
+Single = np.float32
+
+_ONE = np.float32(1)
+_PER_LN2 = np.float32(1 / log(2))
+# ln 2 in two parts. The first has so few bits that its product with k is exact.
+_LN2_HIGH = np.float32(355 / 512)
+_LN2_LOW = np.float32(log(2) - 355 / 512)
+# A sum with this is rounded to an integer, and has that integer in its lowest bits.
+_ROUNDER = np.float32(3 << 22)
+# Here k is 127, so that 2**-k has the bits of zero.
+_OPAQUE = np.float32(88)
+_C2, _C3, _C4, _C5, _C6, _C7 = (np.float32((-1) ** n / factorial(n)) for n in range(2, 8))
+
+
+@inlined
+def emg(tau: Single) -> tuple[Single, Single, Single]:
+    """Return e = exp(-τ), m = 1 - e and g = τ - m, each with relative accuracy.
+
+    With τ = k·ln 2 + r, a series gives g(r), and m(r) = r - g(r). Then e = 2**-k·(1 - m(r)).
+    """
+    limited = min(tau, _OPAQUE)
+    rounded = np.float32(limited * _PER_LN2 + _ROUNDER)
+    k = rounded - _ROUNDER
+    r = limited - k * _LN2_HIGH - k * _LN2_LOW
+    g_of_r = r * r * (_C2 + r * (_C3 + r * (_C4 + r * (_C5 + r * (_C6 + r * _C7)))))
+    m_of_r = r - g_of_r
+    power = np.int32((127 - rounded.view(np.int32)) << 23).view(np.float32)
+    m = (_ONE - power) + power * m_of_r
+    return power - power * m_of_r, m, g_of_r if k == 0 else tau - m
+
+
+@inlined
+def along(
+    intensity: Single, tau: Single, source: Single, w: Single, a: Single, b: Single
+) -> tuple[Single, Single, Single]:
+    """Return a ray's intensity after a segment, and the cell's sums A and B with its share."""
+    e, m, g = emg(tau)
+    return intensity * e + source * m, a + w * (intensity * m), b + w * g
