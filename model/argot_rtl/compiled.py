@@ -32,6 +32,11 @@ def summing(function: Function) -> Function:
     return _compile(function, fastmath={"contract", "reassoc", "nsz"}, forceinline=True)
 
 
+def borrowing(function: Function) -> Function:
+    """Compile a kernel that makes no array. Its slices are free, as they count no references."""
+    return _compile(function, fastmath={"contract"}, _nrt=False)
+
+
 def _compile(function: Function, **options: object) -> Function:
     common = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(**common, **options)(renamed(function)))  # type: ignore[call-overload]

@@ -16,14 +16,17 @@ def cell_name(name: str, index: tuple[int | np.integer, ...]) -> str:
     return f"{name}[{', '.join(map(str, index))}]" if index else name
 
 
-def _first(name: str, bad: NDArray[np.bool_]) -> str:
-    return cell_name(name, np.unravel_index(bad.argmax(), bad.shape))
+def _first(name: str, bad: NDArray[np.bool_], origin: tuple[int, ...]) -> str:
+    index = np.array(np.unravel_index(bad.argmax(), bad.shape), np.int64)
+    if len(index) >= len(origin) > 0:
+        index[-len(origin) :] += origin
+    return cell_name(name, tuple(index))
 
 
-def real(name: str, value: ArrayLike) -> NDArray[np.float64]:
+def real(name: str, value: ArrayLike, origin: tuple[int, ...] = ()) -> NDArray[np.float64]:
     """Return an array of real numbers as C-ordered float64, which may share the caller's memory."""
     if np.ma.is_masked(value):
-        where = _first(name, np.ma.getmaskarray(value))
+        where = _first(name, np.ma.getmaskarray(value), origin)
         raise InputError(f"{where} is masked: fill the masked cells first")
     if str(getattr(value, "unit", "")):
         raise InputError(f"{name} carries a unit: pass plain numbers, such as its .cgs.value")
@@ -38,16 +41,15 @@ def real(name: str, value: ArrayLike) -> NDArray[np.float64]:
         return np.asarray(array, np.float64, order="C")
 
 
-def _require_physical(name: str, array: NDArray[np.float64]) -> None:
+def _require_physical(name: str, array: NDArray[np.float64], origin: tuple[int, ...] = ()) -> None:
     bad = ~(np.isfinite(array) & (array >= 0))
     if bad.any():
         value, count = array.flat[bad.argmax()], np.count_nonzero(bad)
         cause = "NaN" if np.isnan(value) else "infinite" if np.isinf(value) else "negative"
         shown = f" ({value:g})" if cause == "negative" else ""
         others = f", the first of {count} bad values" if count > 1 else ""
-        raise InputError(
-            f"{_first(name, bad)} is {cause}{shown}{others}: {name} must be finite and at least 0"
-        )
+        where = _first(name, bad, origin)
+        raise InputError(f"{where} is {cause}{shown}{others}: {name} must be finite and at least 0")
 
 
 def require_mesh(name: str, shape: tuple[int, ...]) -> None:
@@ -58,14 +60,16 @@ def require_mesh(name: str, shape: tuple[int, ...]) -> None:
         raise InputError(f"{name} is empty: it has shape {shape}")
 
 
-def cubes(kappa: ArrayLike, source: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return the opacity and the source function."""
-    kappa, source = real("kappa", kappa), real("source", source)
+def cubes(
+    kappa: ArrayLike, source: ArrayLike, origin: tuple[int, ...] = ()
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return the opacity and the source function. Messages call their first cell `origin`."""
+    kappa, source = real("kappa", kappa, origin), real("source", source, origin)
     require_mesh("kappa", kappa.shape)
     if source.shape != kappa.shape:
         raise InputError(f"kappa has shape {kappa.shape} but source has shape {source.shape}")
-    _require_physical("kappa", kappa)
-    _require_physical("source", source)
+    _require_physical("kappa", kappa, origin)
+    _require_physical("source", source, origin)
     return kappa, source
 
 

@@ -1,80 +1,116 @@
 """The `cpu` engine: the plane stencil in float32, on vector instructions and threads.
 
-The work is cut into tasks, one for each band and each of the six faces at which rays start. A task
-has sums of its own, which are added up in a fixed order, so the number of threads changes no bit.
+For each dominant axis the mesh is cut into slabs of layers, and the directions into batches. A task
+takes one band of one batch through one slab, so the batches follow each other down a pipeline. Each
+slab meets them in a fixed order, and the number of threads changes no bit.
 """
 
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import product
-from threading import Event
-from typing import Any
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from argot_rtl.art.cpu_kernel import Floats, trace
-from argot_rtl.art.directions import SIDE_AXES
+from argot_rtl.art.arithmetic import flush
+from argot_rtl.art.block import Floats
+from argot_rtl.art.cpu_block import Block
+from argot_rtl.art.cpu_rays import Rays, batch_of, cells_of, facing, mirror_groups
+from argot_rtl.art.cpu_strips import Batch, Cells
 from argot_rtl.art.geometry import Geometry
-from argot_rtl.art.planes import Float, as_layers
+from argot_rtl.art.planes import Float
 from argot_rtl.art.problem import Problem, Progress, Sums
 
-Task = tuple[int, int, int]
-"""The band, the dominant axis, and 1 if the rays run down that axis."""
+__all__ = ["Block", "sweep"]
 
-# So many directions cross a layer while it is in the cache.
-_BATCH = 8
+_SLAB = 16
+# A batch has at least so many groups of directions, to be worth a slab's way from memory, and a
+# task so many cells times groups, to be worth a call from Python.
+_LEAST_GROUPS, _LEAST_WORK = 8, 1 << 19
 
 
 def sweep(problem: Problem, progress: Progress | None = None, threads: int | None = None) -> Sums:
     """Return the sums. The default is a thread for each core, or NUMBA_NUM_THREADS."""
-    depth, source, background = problem.as_float32()
-    tasks = list(product(range(len(depth)), range(3), (0, 1)))
-    cores = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    threads = min(threads or cores, len(tasks))
-    abandoned = Event()
-
-    def facing(cube: NDArray[Float], task: Task) -> NDArray[Float]:
-        band, axis, negative = task
-        return as_layers(cube, negative << axis, axis)[:, band]
-
-    def run(task: Task) -> tuple[Floats, Floats]:
-        band, axis, negative = task
-        its_depth, its_source = (facing(cube, task).copy() for cube in (depth, source))
-        a, b = np.zeros((2, *its_depth.shape), np.float32)
-        for batch in _batches(problem.geometry, axis, negative):
-            if abandoned.is_set():
-                break
-            trace(its_depth, its_source, background[band], a, b, *batch)
-        return a, b
-
-    totals = np.zeros_like(problem.depth), np.zeros_like(problem.depth)
+    threads = threads or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    totals = np.zeros((2, *problem.depth.shape), np.float32)
     pool = ThreadPoolExecutor(threads)
     try:
-        for done, (task, parts) in enumerate(zip(tasks, pool.map(run, tasks), strict=True), 1):
-            for total, part in zip(totals, parts, strict=True):
-                facing(total, task)[...] += part
-            if progress:
-                progress(done / len(tasks))
+        for axis in range(3):
+            tasks = _Pipeline(problem, axis, totals).start(pool)
+            for done, task in enumerate(tasks, 1):
+                task.result()
+                if progress:
+                    progress((axis + done / len(tasks)) / 3)
     finally:
-        abandoned.set()  # After Ctrl-C, do not wait for whole tasks.
-        pool.shutdown(cancel_futures=True)
-    return Sums(*totals, stats={"threads": threads})
+        pool.shutdown(cancel_futures=True)  # After Ctrl-C, do not start the other tasks.
+    return Sums(totals[0], totals[1], stats={"threads": threads})
 
 
-def _batches(table: Geometry, axis: int, negative: int) -> list[tuple[NDArray[Any], ...]]:
-    """Return the kernel's geometry arguments for the directions that start at one face."""
-    chosen = np.flatnonzero((table.axis == axis) & (table.octant >> axis & 1 == negative))
-    u, v = SIDE_AXES[axis]
-    exit_axis = table.exit[chosen]
-    columns = (
-        table.weight[chosen].astype(np.float32),
-        1 - 2 * (table.octant[chosen, None] >> np.array([u, v]) & 1),
-        table.count[chosen],
-        table.length[chosen].astype(np.float32),
-        np.select([exit_axis == u, exit_axis == v], [0, 1], -1).astype(np.int8),
-    )
-    return [
-        tuple(np.ascontiguousarray(column[first : first + _BATCH]) for column in columns)
-        for first in range(0, len(chosen), _BATCH)
-    ]
+class _Pipeline:
+    """The directions of one dominant axis. Slabs and rays exist only while they are needed."""
+
+    def __init__(self, problem: Problem, axis: int, totals: Floats) -> None:
+        self._problem, self._axis, self._totals = problem, axis, totals
+        self._background = flush(problem.background.astype(np.float32))
+        self._shape = layers, rows, columns = facing(problem.depth[0], axis).shape
+        self._slabs = -(-layers // _SLAB)
+        groups = max(_LEAST_GROUPS, _LEAST_WORK // (min(layers, _SLAB) * rows * columns))
+        self._faces = [_batches(problem.geometry, axis, down, groups) for down in (0, 1)]
+        self._rays: dict[tuple[int, int, int], Rays] = {}
+        self._cells: dict[tuple[int, int], Cells] = {}
+        self._visits: Counter[tuple[int, int]] = Counter()
+
+    def start(self, pool: ThreadPoolExecutor) -> list[Future[None]]:
+        """Queue the tasks along diagonals, so that each waits only for some that began before."""
+        latest: dict[tuple[int, ...], Future[None]] = {}
+        tasks = []
+        bands, most = range(len(self._background)), max(map(len, self._faces))
+        for diagonal in range(most + self._slabs - 1):
+            for number in range(max(diagonal - self._slabs + 1, 0), diagonal + 1):
+                for down, band in product((0, 1), bands):
+                    if number < len(self._faces[down]):
+                        step = diagonal - number
+                        slab = self._slabs - 1 - step if down else step
+                        keys = (band, down, number), (band, slab)
+                        waits = [latest[key] for key in keys if key in latest]
+                        work = partial(self._visit, *keys, step)
+                        tasks.append(pool.submit(_after, waits, work))
+                        latest.update(dict.fromkeys(keys, tasks[-1]))
+        return tasks
+
+    def _visit(self, who: tuple[int, int, int], where: tuple[int, int], step: int) -> None:
+        (band, down, number), (_, slab) = who, where
+
+        def part(cube: NDArray[Float]) -> NDArray[Float]:
+            return facing(cube[band], self._axis)[slab * _SLAB : (slab + 1) * _SLAB]
+
+        if step == 0:
+            self._rays[who] = Rays(self._faces[down][number], self._shape, self._background[band])
+        if where not in self._cells:
+            self._cells[where] = cells_of(part(self._problem.depth), part(self._problem.source))
+        self._rays[who].advance(self._cells[where])
+
+        if step == self._slabs - 1:
+            del self._rays[who]
+        self._visits[where] += 1
+        if self._visits[where] == sum(map(len, self._faces)):
+            cells = self._cells.pop(where)
+            for total, sums in zip(map(part, self._totals), (cells.a, cells.b), strict=True):
+                total += sums.reshape(total.shape)
+
+
+def _after(waits: list[Future[None]], work: Callable[[], None]) -> None:
+    for each in waits:
+        each.result()
+    work()
+
+
+def _batches(table: Geometry, axis: int, down: int, size: int) -> list[Batch]:
+    """Return the directions that start at one face, in even batches of about `size` groups."""
+    chosen = np.flatnonzero((table.axis == axis) & (table.octant >> axis & 1 == down))
+    groups = [chosen[group] for group in mirror_groups(table, chosen)]
+    count = min(max(len(groups) // size, 1), len(groups))
+    return [batch_of(table, groups[first::count]) for first in range(count)]

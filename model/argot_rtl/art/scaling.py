@@ -1,5 +1,6 @@
 """The host's work before and after a sweep: bring the data into float32's range, and back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,18 @@ DEPTH_FLOOR = 2.0**-40
 
 DEPTH_CAP = 2.0**100
 """At this depth J = S to 1e-30, and τ and B are still far from float32's overflow."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """Where a box of cells lies, if others hold the rest of the mesh."""
+
+    mesh: tuple[int, int, int]
+    """The shape of the whole mesh."""
+    origin: tuple[int, int, int]
+    """The index of the box's first cell."""
+    maximum: Callable[[NDArray[np.float64]], NDArray[np.float64]]
+    """From a value for each band, to each band's largest over all the boxes."""
 
 
 @dataclass(frozen=True)
@@ -57,14 +70,20 @@ def prepare(
     cell_size: ArrayLike = 1.0,
     nside: int = DEFAULT_NSIDE,
     background: ArrayLike = 0.0,
+    part: Part | None = None,
 ) -> tuple[Problem, Scaling]:
-    """Check the arguments of `argot_rtl.sweep`. Return the engine's problem and the way back."""
-    kappa, source = checks.cubes(kappa, source)
+    """Check the arguments of `argot_rtl.sweep`. Return the engine's problem and the way back.
+
+    With `part`, the arrays are a box of the mesh. They are scaled as the whole mesh would be, and
+    the geometry table is the whole mesh's. `part.maximum` is called twice, after all the checks.
+    """
+    kappa, source = checks.cubes(kappa, source, part.origin if part else ())
     shape = kappa.shape
     x, y, z = shape[-3:]
     kappa, source = kappa.reshape(-1, x, y, z), source.reshape(-1, x, y, z)
+    part = part or Part((x, y, z), (0, 0, 0), np.asarray)
     size = checks.cell_size(cell_size)
-    nside = checks.nside(nside, layers=max(x, y, z))
+    nside = checks.nside(nside, layers=max(part.mesh))
     background = checks.per_band("background", background, bands=len(kappa))
 
     with np.errstate(over="ignore", under="ignore"):
@@ -76,14 +95,14 @@ def prepare(
         lifted = np.abs(source)  # A copy, in which -0.0 has lost its sign bit.
         lifted[thin] = _product(source[thin], kappa[thin], size, 1 / DEPTH_FLOOR)
 
-        _, exponent = np.frexp(np.maximum(lifted.max(axis=(1, 2, 3)), background))
+        _, exponent = np.frexp(np.maximum(part.maximum(lifted.max(axis=(1, 2, 3))), background))
         problem = Problem(
             depth=np.clip(depth, DEPTH_FLOOR, DEPTH_CAP, out=depth),
             source=np.ldexp(lifted, -exponent[:, None, None, None], out=lifted),
             background=np.ldexp(np.abs(background), -exponent),
-            geometry=geometry((x, y, z), nside),
+            geometry=geometry(part.mesh, nside),
         )
-    peak = np.maximum(source.max(axis=(1, 2, 3)), background)
+    peak = np.maximum(part.maximum(source.max(axis=(1, 2, 3))), background)
     return problem, Scaling(problem, exponent, np.abs(true_share), shape, nside, peak)
 
 
