@@ -23,7 +23,7 @@ def cube(value, elsewhere=0.5):
 REFUSED = {
     "cells must be three positive integers": lambda: Mesh((2, 2), 1.0),
     "each of cells must be a positive integer, not 0": lambda: Mesh((2, 0, 2), 1.0),
-    "is too large": lambda: Mesh((10**5,) * 3, 1.0),
+    "is too large": lambda: Setup(Mesh((10**5,) * 3, 1.0), GAS, [1]),
     "cell_size must be finite and above 0": lambda: Mesh((2, 2, 2), 0.0),
     "hydrogen_density[1, 0, 2] is -1": lambda: Gas(cube(-1), 100.0),
     "hydrogen_density[1, 0, 2] is nan": lambda: Gas(cube(np.nan), 100.0),

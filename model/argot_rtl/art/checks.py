@@ -1,10 +1,9 @@
 """Checks of a user's arguments. Each returns a clean value or raises a one-line `InputError`."""
 
-import os
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from argot_rtl.art.memory import available
 from argot_rtl.errors import InputError
 
 # The most memory that making the geometry table takes, for each direction and layer.
@@ -16,7 +15,8 @@ def cell_name(name: str, index: tuple[int | np.integer, ...]) -> str:
     return f"{name}[{', '.join(map(str, index))}]" if index else name
 
 
-def _first(name: str, bad: NDArray[np.bool_], origin: tuple[int, ...]) -> str:
+def first_cell(name: str, bad: NDArray[np.bool_], origin: tuple[int, ...]) -> str:
+    """Return the name of the first bad element, in an array that starts at a mesh's `origin`."""
     index = np.array(np.unravel_index(bad.argmax(), bad.shape), np.int64)
     if len(index) >= len(origin) > 0:
         index[-len(origin) :] += origin
@@ -26,7 +26,7 @@ def _first(name: str, bad: NDArray[np.bool_], origin: tuple[int, ...]) -> str:
 def real(name: str, value: ArrayLike, origin: tuple[int, ...] = ()) -> NDArray[np.float64]:
     """Return an array of real numbers as C-ordered float64, which may share the caller's memory."""
     if np.ma.is_masked(value):
-        where = _first(name, np.ma.getmaskarray(value), origin)
+        where = first_cell(name, np.ma.getmaskarray(value), origin)
         raise InputError(f"{where} is masked: fill the masked cells first")
     if str(getattr(value, "unit", "")):
         raise InputError(f"{name} carries a unit: pass plain numbers, such as its .cgs.value")
@@ -48,7 +48,7 @@ def _require_physical(name: str, array: NDArray[np.float64], origin: tuple[int, 
         cause = "NaN" if np.isnan(value) else "infinite" if np.isinf(value) else "negative"
         shown = f" ({value:g})" if cause == "negative" else ""
         others = f", the first of {count} bad values" if count > 1 else ""
-        where = _first(name, bad, origin)
+        where = first_cell(name, bad, origin)
         raise InputError(f"{where} is {cause}{shown}{others}: {name} must be finite and at least 0")
 
 
@@ -112,10 +112,10 @@ def nside(value: object, layers: int) -> int:
 
 
 def require_memory(name: str, value: int, size: int) -> None:
-    """Refuse a value that calls for more bytes than this machine has."""
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    if size > memory:
+    """Refuse a value that calls for more bytes than this process may use."""
+    if size > (memory := available()):
+        needed, there = (f"{n // 10**9:,}.{n // 10**8 % 10}" for n in (size, memory))
         raise InputError(
-            f"{name} {value} is too large: it needs about {size // 10**9:,} GB of memory, "
-            f"and this machine has {memory // 10**9:,}"
+            f"{name} {value} is too large: it needs about {needed} GB of memory, "
+            f"and {there} GB are available"
         )

@@ -4,18 +4,28 @@ import codecs
 import re
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import dataclass, fields, replace
 from math import inf
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from argot_rtl.art.checks import real
 from argot_rtl.errors import InputError
-from argot_rtl.io.tables import REQUIRED, Table
-from argot_rtl.simulation.setup import Gas, Mesh, Radiation, Setup, Stepping
+from argot_rtl.io.gas import KEYS as GAS_KEYS
+from argot_rtl.io.gas import expects_helium, read_gas
+from argot_rtl.io.tables import Table
+from argot_rtl.io.units import COMOVING, Frame
+from argot_rtl.simulation.setup import (
+    MAX_REDSHIFT,
+    Mesh,
+    Part,
+    Radiation,
+    Setup,
+    Stepping,
+    require_room,
+)
 from argot_rtl.sources.checks import length, positive, within
 from argot_rtl.sources.emitters import PlaneSource, PointSource, Source
 from argot_rtl.sources.spectra import Blackbody, Monochromatic, PowerLaw, Spectrum, Tabulated
@@ -27,10 +37,8 @@ _SPECTRA: dict[str, tuple[Callable[[float], Spectrum], str]] = {
     "blackbody": (Blackbody, "K"),
     "power_law": (PowerLaw, ""),
 }
-# The keys of [gas], [radiation] and [stepping] are the fields of their classes. These have units.
+# The keys of [radiation] and [stepping] are the fields of their classes. These have units.
 _UNITS = {
-    "hydrogen_density": "cm-3",
-    "temperature": "K",
     "background": "s-1 cm-2 sr-1",
     "background_heat": "erg",
     "max_step": "s",
@@ -71,22 +79,46 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}{quoted}") from error
 
 
-def parse(tables: Mapping[str, Any], folder: Path = Path()) -> Configuration:
-    """Check a configuration and convert it to cgs. Names of files are relative to `folder`."""
+def parse(
+    tables: Mapping[str, Any], folder: Path = Path(), part: Part | None = None
+) -> Configuration:
+    """Check a configuration and convert it to cgs. Names of files are relative to `folder`.
+
+    With `part`, the gas is that of one box of the mesh, and no cube is ever held whole. Only that
+    box's cells are checked. The sources and the record are the same for every box.
+    """
     root = Table("", tables, _TABLES, folder)
+    root.frame, omega_b = _cosmology(root.table("cosmology", ("redshift", "h", "omega_b"), {}))
     mesh = _mesh(root.table("mesh", ("cells", "size")))
-    gas = root.table("gas", [*(field.name for field in fields(Gas)), "clumps"])
+    if COMOVING.search(str(root.record["mesh"]["size"])):
+        root.frame = replace(root.frame, comoving_box=True)
+    box = mesh.box(part(mesh.cells) if part else None)
+    gas, radiation = root.table("gas", GAS_KEYS), _settings(root, "radiation", Radiation)
+    require_room(box, expects_helium(gas), radiation)
+
     sources = root.tables("sources", (*_POINT_KEYS, *_PLANE_KEYS, "spectrum", "until"))
     setup = Setup(
         mesh=mesh,
-        gas=_gas(gas, mesh),
         sources=[_source(table) for table in sources],
-        radiation=_settings(root, "radiation", Radiation),
+        radiation=radiation,
         stepping=_settings(root, "stepping", Stepping),
-        redshift=root.table("cosmology", ("redshift",), {}).number("redshift", "", Setup.redshift),
+        redshift=root.frame.redshift or Setup.redshift,
         times=np.atleast_1d(root.table("output", ("times",)).quantity("times", "s")).tolist(),
+        gas=read_gas(gas, mesh, box, omega_b),
+        part=box if part else None,
     )
-    return Configuration(setup, root.record, tuple(gas.files.values()))
+    record = {name: root.record[name] for name in _TABLES if name in root.record}
+    return Configuration(setup, record, tuple(gas.files.values()))
+
+
+def _cosmology(table: Table) -> tuple[Frame, float | None]:
+    """Return the frame and Ω_b. The limits catch H0 for h, and a percentage for Ω_b."""
+    table.number("redshift", "", Setup.redshift)
+    redshift, h, omega_b = (
+        within(table.path(key), table.number(key, ""), low, high) if key in table else None
+        for key, low, high in (("redshift", 0, MAX_REDSHIFT), ("h", 0.1, 2), ("omega_b", 1e-6, 1))
+    )
+    return Frame(redshift, h), omega_b
 
 
 def _mesh(table: Table) -> Mesh:
@@ -96,41 +128,6 @@ def _mesh(table: Table) -> Mesh:
     with table.blamed():
         cells = Mesh(cells, 1.0).cells
         return Mesh(cells, size / cells[0])
-
-
-def _gas(table: Table, mesh: Mesh) -> Gas:
-    values: dict[str, Any] = {}
-    for field in fields(Gas):
-        if (key := field.name) == "isothermal":
-            continue
-        default = REQUIRED if field.default is MISSING else field.default
-        values[key] = table.quantity(key, _UNITS.get(key, ""), default)
-        if (shape := values[key].shape) not in ((), mesh.cells):
-            with table.blamed():
-                raise InputError(f"{key} has shape {shape} but mesh.cells is {list(mesh.cells)}")
-
-    isothermal = table.plain("isothermal", Gas.isothermal)
-    with table.blamed():
-        gas = Gas(**values, isothermal=isothermal)
-    for clump in table.tables("clumps", ("position", "radius", *values)):
-        inside = _inside(clump, mesh)
-        for key in [key for key in values if key in clump]:
-            values[key] = np.where(inside, clump.number(key, _UNITS.get(key, "")), values[key])
-        with clump.blamed():
-            gas = Gas(**values, isothermal=isothermal)
-    return gas
-
-
-def _inside(clump: Table, mesh: Mesh) -> NDArray[np.bool_]:
-    """Return which cells have their centres in a clump."""
-    centre = clump.triple("position", "cm")
-    radius = within(clump.path("radius"), clump.number("radius", "cm"), 0, inf, length)
-    indices = np.indices(mesh.cells, sparse=True)
-    x, y, z = ((i + 0.5) * mesh.cell_size - at for i, at in zip(indices, centre, strict=True))
-    inside: NDArray[np.bool_] = np.hypot(np.hypot(x, y), z) <= radius
-    if not inside.any():
-        raise InputError(f"{clump.name} holds no cell's centre: it is too small, or off the mesh")
-    return inside
 
 
 def _source(table: Table) -> Source:

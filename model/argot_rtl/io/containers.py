@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from argot_rtl.errors import InputError
 from argot_rtl.io.atomic import replacing
+from argot_rtl.io.formats import hdf5_dataset, listed, open_array, reading
+from argot_rtl.io.stored import everything
 
 HDF5_SUFFIXES = (".h5", ".hdf5", ".hdf")
 _NPY = b"\x93NUMPY"
@@ -24,27 +26,18 @@ def format_for(path: Path) -> str:
 
 def read(path: Path, required: Collection[str], optional: Collection[str] = ()) -> Arrays:
     """Return arrays by name. The content decides the format, and nothing is ever unpickled."""
-    with _reading(path):
+    with reading(path):
         arrays, names = _read(path, [*required, *optional])
     for name in required:
         if name not in arrays:
-            raise InputError(f"{path} has no array {name!r}: it holds {_listed(names)}")
+            raise InputError(f"{path} has no array {name!r}: it holds {listed(names)}")
     return arrays
 
 
 def read_one(path: Path, name: str | None) -> NDArray[Any]:
     """Return the array of an .npy file, which has no name, or one array of another file."""
-    with _reading(path), path.open("rb") as file:
-        if file.read(len(_NPY)) == _NPY:
-            if name is not None:
-                raise InputError(f"{path} is one .npy array, and has no dataset {name!r}")
-            file.seek(0)
-            with _no_objects(str(path)):
-                return np.asarray(np.load(file, allow_pickle=False))
-        if name is None:
-            held = _listed(_read(path, [])[1])
-            raise InputError(f"name the dataset to read from {path}: it holds {held}")
-    return read(path, [name])[name]
+    with open_array(path, name) as array:
+        return array.read(everything(array.shape))
 
 
 def write(path: Path, arrays: Mapping[str, ArrayLike], attributes: Mapping[str, Any]) -> None:
@@ -79,30 +72,13 @@ def _read(path: Path, wanted: list[str]) -> tuple[Arrays, list[str]]:
         arrays = {name: np.asarray(root.attrs[name]) for name in wanted if name in root.attrs}
         for name in wanted:
             if name in root:
-                if not isinstance(root.get(name), h5py.Dataset):
-                    raise InputError(f"{path}: {name} is not a dataset")
-                arrays[name] = np.asarray(root[name][()])
+                arrays[name] = np.asarray(hdf5_dataset(path, root, name)[()])
         return arrays, [*root, *root.attrs]
 
 
 def _member(path: Path, archive: Mapping[str, NDArray[Any]], name: str) -> NDArray[Any]:
     with _no_objects(f"{path}: {name}"):
         return np.asarray(archive[name])
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(map(repr, names[:8])) + (", ..." if len(names) > 8 else "") or "nothing"
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # On a damaged file, zipfile, zlib, numpy and h5py raise all sorts.
-        cause = getattr(error, "strerror", None) or f"it is damaged ({error})"
-        raise InputError(f"cannot read {path}: {' '.join(cause.split())}") from error
 
 
 @contextmanager

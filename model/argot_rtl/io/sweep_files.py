@@ -11,15 +11,41 @@ from argot_rtl.art import checks
 from argot_rtl.art.result import FIELDS, Result
 from argot_rtl.errors import InputError
 from argot_rtl.io import containers
+from argot_rtl.io.formats import open_array
+from argot_rtl.io.stored import everything
+from argot_rtl.simulation.setup import Mesh, Part
 
 FORMAT_VERSION = 1
 
+_CUBES = ("kappa", "source")
 _METADATA = ("format_version", "nside", "peak", "engine", "stats")
 
 
-def read_input(path: Path) -> dict[str, Any]:
-    """Return the file's keyword arguments for `argot_rtl.sweep`, which checks them."""
-    return containers.read(path, required=("kappa", "source"), optional=("cell_size",))
+def read_input(path: Path, part: Part | None = None) -> dict[str, Any]:
+    """Return the file's keyword arguments for `argot_rtl.sweep`, which checks them.
+
+    With `part`, only that box of each band is read. It is checked here, so that an error names a
+    cell by its index in the whole mesh.
+    """
+    if part is None:
+        return containers.read(path, required=_CUBES, optional=("cell_size",))
+    arrays = containers.read(path, required=(), optional=("cell_size",))
+    *bands, x, y, z = input_shape(path)
+    box = Mesh((x, y, z), 1.0).box(part((x, y, z)))
+    for name in _CUBES:
+        with open_array(path, name) as cube:
+            arrays[name] = cube.read((*everything(tuple(bands)), *box))
+    cubes = checks.cubes(arrays["kappa"], arrays["source"], tuple(each.start for each in box))
+    return arrays | dict(zip(_CUBES, cubes, strict=True))
+
+
+def input_shape(path: Path) -> tuple[int, ...]:
+    """Return the shape of the file's two cubes, without reading them."""
+    with open_array(path, _CUBES[0]) as kappa, open_array(path, _CUBES[1]) as source:
+        checks.require_mesh("kappa", kappa.shape)
+        if source.shape != kappa.shape:
+            raise InputError(f"kappa has shape {kappa.shape} but source has shape {source.shape}")
+        return kappa.shape
 
 
 def write_input(path: Path, kappa: ArrayLike, source: ArrayLike, cell_size: float) -> None:

@@ -1,17 +1,20 @@
 """One table of a configuration: its keys, its values in cgs, and errors that say where."""
 
+import os
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from argot_rtl.errors import InputError
-from argot_rtl.io import containers, quantities
+from argot_rtl.io import arrays
 from argot_rtl.io.quantities import Array
+from argot_rtl.io.stored import Sliced
+from argot_rtl.io.units import Frame
 
 REQUIRED: Any = object()
 
@@ -24,23 +27,49 @@ def suggestion(word: object, known: Collection[str]) -> str:
     return f"choose from {', '.join(known)}"
 
 
+def folded(word: object) -> str:
+    """Return a key or a name without what does not count: letter case, and - or space for _."""
+    return re.sub(r"(?<=\w)[- ](?=\w)", "_", str(word).strip().lower())
+
+
+def with_value(tables: Mapping[str, Any], table: str, key: str, value: object) -> dict[str, Any]:
+    """Return a configuration with one value replaced, however its key was spelled."""
+    name = next((each for each in tables if folded(each) == table), table)
+    if not isinstance(values := tables.get(name, {}), Mapping):
+        return dict(tables)  # `Table` refuses it.
+    return {**tables, name: {k: v for k, v in values.items() if folded(k) != key} | {key: value}}
+
+
 class Table:
-    """A table that holds none but the given keys.
+    """A table that holds none but the given keys, in any letter case.
 
     All that is read from it goes into `record`, defaults included, in a form that JSON can hold.
     """
 
-    def __init__(self, name: str, values: object, keys: Collection[str], folder: Path) -> None:
+    def __init__(
+        self,
+        name: str,
+        values: object,
+        keys: Collection[str],
+        folder: Path,
+        frame: Frame | None = None,
+    ) -> None:
         if not isinstance(values, Mapping):
             raise InputError(f"{name} must be a table, not {type(values).__name__}")
-        self.name, self._values, self._folder = name, values, folder
+        self.name, self._folder = name, folder
+        self.frame = frame or Frame()
+        """The cosmology in which its units, and those of the tables within it, are read."""
         self.record: dict[str, Any] = {}
         self.files: dict[str, Path] = {}
         """The file that each key was read from, if it was."""
-        for key in values:
-            if key not in keys:
-                place = f" in {name}" if name else ""
-                raise InputError(f"unknown key {key!r}{place}: {suggestion(key, keys)}")
+        self._values: dict[str, Any] = {}
+        known, place = {folded(key): key for key in keys}, f" in {name}" if name else ""
+        for written, value in values.items():
+            if (key := known.get(folded(written))) is None:
+                raise InputError(f"unknown key {written!r}{place}: {suggestion(written, keys)}")
+            if key in self._values:
+                raise InputError(f"{self.path(key)} is given twice, once as {written!r}")
+            self._values[key] = value
 
     def __contains__(self, key: str) -> bool:
         return key in self._values
@@ -51,27 +80,51 @@ class Table:
 
     def plain(self, key: str, default: object = REQUIRED) -> Any:
         """Return a value that has no unit, as it is."""
-        value = self._get(key, default)
+        value = self.given(key, default)
         self.record[key] = _describe(value)
         return value
 
-    def quantity(self, key: str, unit: str, default: Any = REQUIRED) -> Array:
-        """Return a number or an array in `unit`. It may be `{ file, dataset, unit }`."""
+    def optional(self, key: str) -> Any:
+        """Return a value that has no unit and no default, or None."""
+        return self.plain(key) if key in self else None
+
+    def choice(self, key: str, names: Collection[str], default: object = REQUIRED) -> str:
+        """Return one of some names, in any letter case."""
+        value = self.given(key, default)
+        for name in names:
+            if folded(name) == folded(value):
+                self.record[key] = name
+                return name
+        raise InputError(f"{self.path(key)} is {value!r}: choose from {', '.join(names)}")
+
+    def file(self) -> Path:
+        """Return the key `file`, as a path from the configuration's folder."""
+        if not isinstance(name := self.plain("file"), str | Path):
+            raise InputError(f"the file and the dataset of {self.name} must be names in quotes")
+        spellings = name, os.path.expanduser(name), str(name).replace("\\", "/")  # noqa: PTH111
+        paths = [self._folder / each for each in spellings]
+        return next(filter(os.path.exists, paths), paths[0])
+
+    def dataset(self) -> str | int | None:
+        """Return the key `dataset`: a name, or the number of a FITS extension."""
+        if not isinstance(name := self.plain("dataset", None), str | int | None):
+            raise InputError(f"the file and the dataset of {self.name} must be names in quotes")
+        return name
+
+    def identify(self, checksum: str) -> None:
+        """Record the checksum of what was read. A record that is read again must still match."""
+        if self.given("sha256", checksum) != checksum:
+            raise InputError(f"{self.path('sha256')} is not that of the data: they have changed")
+        self.record["sha256"] = checksum
+
+    def quantity(
+        self, key: str, unit: str, default: Any = REQUIRED, window: arrays.Window | None = None
+    ) -> Array:
+        """Return a number or an array in `unit`. With a window, an array is that part of a cube."""
         if key not in self and default is not REQUIRED:
             self.record[key] = _with_unit(np.asarray(default).tolist(), unit)
             return np.asarray(default, np.float64)
-        if not isinstance(self._get(key, REQUIRED), Mapping):
-            return quantities.convert(self.path(key), self.plain(key), unit)
-
-        link = self.table(key, ("file", "dataset", "unit"))
-        file, dataset = link.plain("file"), link.plain("dataset", None)
-        if not isinstance(file, str | Path) or not isinstance(dataset, str | None):
-            raise InputError(f"the file and the dataset of {link.name} must be names in quotes")
-        self.files[key] = self._folder / file
-        with link.blamed():
-            numbers = containers.read_one(self.files[key], dataset)
-        name = f"{link.name} (from {self.files[key]})"
-        return quantities.scaled(name, numbers, link.plain("unit", ""), unit)
+        return arrays.read(self, key, unit, window)
 
     def number(self, key: str, unit: str, default: Any = REQUIRED) -> float:
         """Return one number in `unit`."""
@@ -87,18 +140,25 @@ class Table:
 
     def table(self, key: str, keys: Collection[str], default: object = REQUIRED) -> "Table":
         """Return a table within this one."""
-        table = Table(self.path(key), self._get(key, default), keys, self._folder)
+        table = Table(self.path(key), self.given(key, default), keys, self._folder, self.frame)
         self.record[key] = table.record
         return table
 
     def tables(self, key: str, keys: Collection[str]) -> list["Table"]:
         """Return a list of tables, which may be absent."""
-        name, values = self.path(key), self._get(key, ())
+        name, values = self.path(key), self.given(key, ())
         if not isinstance(values, list | tuple):
             raise InputError(f"{name} must be a list of tables: head each one with [[{name}]]")
-        tables = [Table(f"{name}[{i}]", each, keys, self._folder) for i, each in enumerate(values)]
+        tables = [
+            Table(f"{name}[{i}]", each, keys, self._folder, self.frame)
+            for i, each in enumerate(values)
+        ]
         self.record[key] = [table.record for table in tables]
         return tables
+
+    def origin(self, key: str) -> str:
+        """Return the words that say which file a key was read from, if it was."""
+        return f" (from {self.files[key]})" if key in self.files else ""
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -106,11 +166,11 @@ class Table:
         try:
             yield
         except InputError as error:
-            files = [file for key, file in self.files.items() if str(error).startswith(key)]
-            origin = f" (from {files[0]})" if files else ""
-            raise InputError(f"{self.name}{origin}: {error}") from error
+            key = re.split(r"\W", str(error))[0]
+            raise InputError(f"{self.name}{self.origin(key)}: {error}") from error
 
-    def _get(self, key: str, default: object) -> Any:
+    def given(self, key: str, default: object = REQUIRED) -> Any:
+        """Return a value as it was given, and leave it out of the record."""
         if (value := self._values.get(key, default)) is REQUIRED:
             raise InputError(f"{self.path(key)} is missing")
         return value
@@ -124,11 +184,14 @@ def _describe(value: Any) -> Any:
         return [_describe(each) for each in value]
     if not hasattr(value, "__array__"):
         return value
-    array, unit = np.asarray(value), str(getattr(value, "unit", ""))
-    if array.ndim < 2:
-        return _with_unit(array.tolist(), unit)
-    digest = sha256(array.tobytes()).hexdigest()
-    return {"shape": list(array.shape), "dtype": array.dtype.str, "unit": unit, "sha256": digest}
+    unit = str(getattr(value, "unit", ""))
+    if len(getattr(value, "shape", ())) < 2:
+        return _with_unit(np.asarray(value).tolist(), unit)
+    cube = Sliced.of(
+        value if isinstance(getattr(value, "dtype", 0), np.dtype) else np.asarray(value)
+    )
+    shape, dtype = list(cube.shape), cube.dtype.str
+    return {"shape": shape, "dtype": dtype, "unit": unit, "sha256": cube.checksum()}
 
 
 def _with_unit(value: Any, unit: str) -> Any:

@@ -3,8 +3,8 @@
 Each class checks its own values, and raises a one-line `InputError` that names the first bad cell.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Sequence
+from dataclasses import InitVar, dataclass, field, fields
 from math import inf, prod
 
 import numpy as np
@@ -15,30 +15,35 @@ from argot_rtl.art.result import DEFAULT_NSIDE
 from argot_rtl.chemistry.constants import EV, TEMPERATURE_RANGE
 from argot_rtl.errors import InputError
 from argot_rtl.sources.checks import (
-    PLAIN,
     TIME_RANGE,
-    Show,
     duration,
     in_unit,
     length,
     length_unit,
+    require,
     settle,
     within,
 )
 from argot_rtl.sources.emitters import MAX_FLUX, PlaneSource, PointSource, Source
 from argot_rtl.sources.spectra import HARDEST_PHOTON
 
-__all__ = ["Gas", "Mesh", "PlaneSource", "PointSource", "Radiation", "Setup", "Stepping"]
+__all__ = ["Box", "Gas", "Mesh", "PlaneSource", "PointSource", "Radiation", "Setup", "Stepping"]
 
 Field = float | NDArray[np.float64]
 """One value for all cells, or a cube [x, y, z]."""
+
+Box = tuple[slice, slice, slice]
+"""Some of a mesh's cells: a range along x, y and z."""
+
+Part = Callable[[tuple[int, int, int]], Box]
+"""Given a mesh's cells, returns the box that this process holds."""
 
 DIFFUSE_MODES = ("art", "on-the-spot")
 
 # The peak of a run, by [with helium][with a sweep].
 _BYTES_PER_CELL = (300, 500), (700, 1200)
 _CELL_SIZE_RANGE = (1e-3, 1e30)
-_MAX_REDSHIFT = 1e4
+MAX_REDSHIFT = 1e4
 # Units may round a position on the far wall to just outside it.
 _WALL_SLACK = 1e-9
 
@@ -55,10 +60,24 @@ class Mesh:
         if not isinstance(self.cells, Sequence | np.ndarray) or np.shape(self.cells) != (3,):
             raise InputError(f"cells must be three positive integers, not {self.cells!r}")
         cells = tuple(checks.positive_integer("each of cells", count) for count in self.cells)
-        least = prod(cells) * _BYTES_PER_CELL[0][0]
-        checks.require_memory("the number of cells", prod(cells), least)
         size = within("a cell's size", checks.cell_size(self.cell_size), *_CELL_SIZE_RANGE, length)
         settle(self, cells=cells, cell_size=size)
+
+    def box(self, part: Box | None = None) -> Box:
+        """Return a box, or the whole mesh, as slices that each have a start and a stop."""
+        slices = (slice(None),) * 3 if part is None else part
+        if not isinstance(slices, Sequence) or [type(each) for each in slices] != [slice] * 3:
+            raise InputError(f"a part of the mesh must be three slices, not {part!r}")
+        x, y, z = (range(count)[each] for count, each in zip(self.cells, slices, strict=True))
+        if not all(each and each.step == 1 for each in (x, y, z)):
+            raise InputError(f"{part!r} is not a box of a mesh of {self.cells} cells")
+        return slice(x.start, x.stop), slice(y.start, y.stop), slice(z.start, z.stop)
+
+
+def box_cells(box: Box) -> tuple[int, int, int]:
+    """Return the shape of a box that `Mesh.box` returned."""
+    x, y, z = (each.stop - each.start for each in box)
+    return x, y, z
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +97,10 @@ class Gas:
     """Shares of helium."""
     isothermal: bool = False
     """If true, every cell keeps its temperature."""
+    origin: InitVar[tuple[int, ...]] = ()
+    """If the cubes are a box of the mesh, its first cell. Errors count cells from it."""
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, origin: tuple[int, ...]) -> None:
         if not isinstance(self.isothermal, bool | np.bool_):
             raise InputError(f"isothermal must be true or false, not {self.isothermal!r}")
         for name, value in self.fields().items():
@@ -97,10 +118,10 @@ class Gas:
         for name, array in given.items():
             low, high, unit = ranges.get(name, (0.0, 1.0, ""))
             good = (low <= array) & (array <= high)
-            _require(name, array, good, f"in [{low:g}, {high:g}]", in_unit(unit))
+            require(name, array, good, f"in [{low:g}, {high:g}]", in_unit(unit), origin)
         helium, ions = given["helium_mass_fraction"], given["x_HeII"] + given["x_HeIII"]
-        _require("helium_mass_fraction", helium, helium < 1, "below 1")
-        _require("(x_HeII + x_HeIII)", ions, ions <= 1 + 1e-12, "at most 1")
+        require("helium_mass_fraction", helium, helium < 1, "below 1", origin=origin)
+        require("(x_HeII + x_HeIII)", ions, ions <= 1 + 1e-12, "at most 1", origin=origin)
 
     def fields(self) -> dict[str, Field]:
         """Return by name all that may vary from cell to cell."""
@@ -141,8 +162,8 @@ class Radiation:
             ("background_heat", HARDEST_PHOTON, in_unit("eV", EV)),
         ):
             bands = checks.real(name, getattr(self, name))
-            _require(name, bands, ~(bands > most), f"at most {show(most)}", show)
-            _require(name, bands, ~(bands < 0), "at least 0", show)
+            require(name, bands, ~(bands > most), f"at most {show(most)}", show)
+            require(name, bands, ~(bands < 0), "at least 0", show)
             settle(self, **{name: tuple(checks.per_band(name, bands, 3).tolist())})
 
 
@@ -192,6 +213,8 @@ class Setup:
     stepping: Stepping = field(default_factory=Stepping)
     redshift: float = 0.0
     """It sets the microwave background for Compton cooling. The box does not expand."""
+    part: Box | None = None
+    """If the mesh is shared between processes, the cells whose gas this one holds. See `box`."""
 
     def __post_init__(self) -> None:
         parts = {"mesh": Mesh, "gas": Gas, "radiation": Radiation, "stepping": Stepping}
@@ -199,31 +222,39 @@ class Setup:
             if not isinstance(part := getattr(self, name), kind):
                 raise InputError(f"{name} must be a {kind.__name__}, not {type(part).__name__}")
         for name, value in self.gas.fields().items():
-            if np.shape(value) not in ((), self.mesh.cells):
+            if np.shape(value) not in ((), cells := box_cells(self.box)):
+                holder = "the mesh" if self.part is None else "this part of the mesh"
                 raise InputError(
-                    f"{name} has shape {np.shape(value)} but the mesh has {self.mesh.cells} cells"
+                    f"{name} has shape {np.shape(value)} but {holder} has {cells} cells"
                 )
+        require_room(self.box, self._has_helium, self.radiation)
         times = checks.real("times", self.times)
         if times.ndim != 1 or not times.size:
             raise InputError("times must be a list of at least one output time")
         (low, high), rising = TIME_RANGE, np.r_[True, times[1:] > times[:-1]]
         usable = (times == 0) | ((low <= times) & (times <= high))
-        _require("times", times, usable, f"0, or from {low:g} to {high:g} s", duration)
-        _require("times", times, rising, "after the one before", duration)
+        require("times", times, usable, f"0, or from {low:g} to {high:g} s", duration)
+        require("times", times, rising, "after the one before", duration)
         settle(
             self,
             times=tuple(times.tolist()),
             sources=self._checked_sources(),
-            redshift=within("redshift", self.redshift, 0, _MAX_REDSHIFT),
+            redshift=within("redshift", self.redshift, 0, MAX_REDSHIFT),
         )
-        checks.require_memory("the number of cells", prod(self.mesh.cells), self.memory)
+
+    @property
+    def box(self) -> Box:
+        """The cells that the gas's cubes cover: the whole mesh, unless there is a `part`."""
+        return self.mesh.box(self.part)
 
     @property
     def memory(self) -> int:
-        """The bytes that the run's arrays take at their peak."""
-        helium = bool(np.any(self.gas.helium_mass_fraction))
-        swept = self.radiation.diffuse == "art" or any(self.radiation.background)
-        return prod(self.mesh.cells) * _BYTES_PER_CELL[helium][swept]
+        """The bytes that the run's arrays take at their peak, for the box."""
+        return _memory(self.box, self._has_helium, self.radiation)
+
+    @property
+    def _has_helium(self) -> bool:
+        return bool(np.any(self.gas.helium_mass_fraction))
 
     def _checked_sources(self) -> tuple[Source, ...]:
         if not isinstance(self.sources, Sequence):
@@ -247,10 +278,12 @@ class Setup:
         return tuple(self.sources)
 
 
-def _require(
-    name: str, array: NDArray[np.float64], good: NDArray[np.bool_], rule: str, show: Show = PLAIN
-) -> None:
-    if not np.all(good):
-        index = np.unravel_index(np.argmin(good), np.shape(good))
-        value = show(float(array[index]))
-        raise InputError(f"{checks.cell_name(name, index)} is {value}: it must be {rule}")
+def require_room(box: Box, helium: bool, radiation: Radiation) -> None:
+    """Refuse a run that would not fit the memory. It needs no cube, so it can come first."""
+    cells = prod(box_cells(box))
+    checks.require_memory("the number of cells", cells, _memory(box, helium, radiation))
+
+
+def _memory(box: Box, helium: bool, radiation: Radiation) -> int:
+    swept = radiation.diffuse == "art" or any(radiation.background)
+    return prod(box_cells(box)) * _BYTES_PER_CELL[helium][swept]

@@ -1,11 +1,11 @@
-"""Checks of single numbers. Each returns a clean value or raises a one-line `InputError`."""
+"""Checks of numbers. Each returns a clean value or raises a one-line `InputError`."""
 
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from argot_rtl.art.checks import real
+from argot_rtl.art.checks import first_cell, real
 from argot_rtl.chemistry.constants import KPC, MYR, PARSEC
 from argot_rtl.errors import InputError
 
@@ -68,6 +68,20 @@ def within(name: str, value: ArrayLike, low: float, high: float, show: Show = PL
     if result > high:
         raise InputError(f"{name} must be at most {show(high)}, not {show(result)}")
     return result
+
+
+def require(
+    name: str,
+    array: NDArray[np.float64],
+    good: NDArray[np.bool_],
+    rule: str,
+    show: Show = PLAIN,
+    origin: tuple[int, ...] = (),
+) -> None:
+    """Refuse the first element that is not `good`, in an array that starts at `origin`."""
+    if not np.all(good):
+        where, value = first_cell(name, ~np.asarray(good), origin), array.flat[np.argmin(good)]
+        raise InputError(f"{where} is {show(float(value))}: it must be {rule}")
 
 
 def settle(instance: object, **values: object) -> None:

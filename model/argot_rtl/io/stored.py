@@ -1,0 +1,155 @@
+"""Arrays that are read in part, wherever they lie. None is ever held whole unless asked for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from hashlib import sha256
+from math import prod
+from typing import IO, Any
+from zipfile import ZipExtFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+Index = tuple[slice, ...]
+"""For each axis, a slice with its start and its stop."""
+
+_BLOCK = 1 << 18
+
+
+def everything(shape: tuple[int, ...]) -> Index:
+    """Return the index of a whole array."""
+    return tuple(slice(0, count) for count in shape)
+
+
+@dataclass(kw_only=True)
+class Stored(ABC):
+    """An array, of which only the description has been read."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    unit: Any = None
+    """The unit that it states itself, if any."""
+    axes: str | None = None
+    """The order of x, y and z that it states itself, if any."""
+    usual_axes: str = "xyz"
+    """The order that is the custom of its format."""
+
+    @abstractmethod
+    def read(self, index: Index) -> NDArray[Any]:
+        """Return a part."""
+
+    @abstractmethod
+    def blocks(self) -> Iterator[bytes]:
+        """Yield all its bytes, a few at a time."""
+
+    def checksum(self) -> str:
+        """Return the SHA-256 of its bytes."""
+        digest = sha256()
+        for block in self.blocks():
+            digest.update(block)
+        return digest.hexdigest()
+
+
+@dataclass(kw_only=True)
+class Sliced(Stored):
+    """Whatever reads only what it is sliced for: an array, a memmap or an HDF5 dataset."""
+
+    source: Any
+
+    @classmethod
+    def of(cls, source: Any, unit: Any = None) -> "Sliced":
+        """Wrap something that has a shape and a dtype."""
+        return cls(source=source, shape=tuple(source.shape), dtype=source.dtype, unit=unit)
+
+    def read(self, index: Index) -> NDArray[Any]:
+        """Return a part, which may be a view."""
+        return np.asarray(self.source[index])
+
+    def blocks(self) -> Iterator[bytes]:
+        """Yield slabs in C order. Each holds whole chunks, so that none is unpacked twice."""
+        if len(self.shape) < 3:
+            yield self.read(everything(self.shape)).tobytes()
+            return
+        chunks = getattr(self.source, "chunks", None)
+        depth = chunks[0] if chunks and isinstance(chunks[0], int) else 1
+        for start in range(0, self.shape[0], depth):
+            yield np.asarray(self.source[start : start + depth]).tobytes()
+
+
+@dataclass(kw_only=True)
+class Planes(Stored):
+    """An array that gives one plane of its last two axes at a time: a FITS image."""
+
+    plane: Callable[[tuple[int, ...]], NDArray[Any]]
+
+    def read(self, index: Index) -> NDArray[Any]:
+        """Return a part."""
+        return _gather(index, self.dtype, lambda at: self.plane(at)[index[-2:]])
+
+    def blocks(self) -> Iterator[bytes]:
+        """Yield the planes."""
+        return (self.plane(at).tobytes() for at in np.ndindex(self.shape[:-2]))
+
+
+@dataclass(kw_only=True)
+class Streamed(Stored):
+    """Plain bytes, which are read forwards only: raw binary, .npy, or a member of an .npz."""
+
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    offset: int
+    fortran: bool
+
+    @property
+    def end(self) -> int:
+        """The place after its last byte."""
+        return self.offset + prod(self.shape) * self.dtype.itemsize
+
+    def read(self, index: Index) -> NDArray[Any]:
+        """Return a part."""
+        step = -1 if self.fortran else 1
+        shape, index = (1, 1, *self.shape[::step]), (slice(0, 1), slice(0, 1), *index[::step])
+        rows, columns = index[-2:]
+        count, row_size = rows.stop - rows.start, shape[-1] * self.dtype.itemsize
+
+        def plane(at: tuple[int, ...]) -> NDArray[Any]:
+            row = int(np.ravel_multi_index((*at, rows.start), shape[:-1])) if count else 0
+            _advance(file, self.offset + row * row_size)
+            data = np.frombuffer(_exactly(file, count * row_size), self.dtype)
+            return data.reshape(count, shape[-1])[:, columns]
+
+        with self.open() as file:
+            part = _gather(index, self.dtype, plane)[0, 0, ...]
+            _advance(file, self.end)
+        return part.T if self.fortran else part
+
+    def blocks(self) -> Iterator[bytes]:
+        """Yield its bytes as they are stored, after a mark if that is not in C order."""
+        yield b"F" * self.fortran
+        with self.open() as file:
+            _advance(file, self.offset)
+            for start in range(self.offset, self.end, _BLOCK):
+                yield _exactly(file, min(_BLOCK, self.end - start))
+
+
+def _gather(
+    index: Index, dtype: np.dtype[Any], plane: Callable[[tuple[int, ...]], NDArray[Any]]
+) -> NDArray[Any]:
+    part = np.empty([each.stop - each.start for each in index], dtype)
+    for at in np.ndindex(part.shape[:-2]):
+        part[at] = plane(tuple(i + each.start for i, each in zip(at, index, strict=False)))
+    return part
+
+
+def _advance(file: IO[bytes], place: int) -> None:
+    if not isinstance(file, ZipExtFile):
+        file.seek(place)
+    while (left := place - file.tell()) > 0:  # A zip's CRC is checked only if all is read.
+        _exactly(file, min(left, _BLOCK))
+
+
+def _exactly(file: IO[bytes], size: int) -> bytes:
+    if len(data := file.read(size)) < size:
+        raise EOFError("it is cut short")
+    return data

@@ -1,0 +1,130 @@
+"""Units: astropy's, and those of cosmology, which hold h or are comoving."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+from math import isclose
+from typing import Any
+
+from astropy import units
+
+from argot_rtl.errors import InputError
+
+# astropy would read these as thousandths, which is 1e9 from what is nearly always meant.
+_LOWER_CASE_MEGA = re.compile(r"\b[cp]?m(yr|pc)")
+COMOVING = re.compile(r"(?i:\(comoving\)|\bcomoving\b)|\bc(?=[kMG]pc)|(?<=pc)cm(?![a-z])")
+_PROPER = re.compile(r"(?i:\((proper|physical)\)|\b(proper|physical)\b)|\bp(?=[kMG]pc)")
+_SPELLINGS = {r"\bphotons\b": "ph", r"\bsec\b": "s", r"^dimensionless$": "", r"^/": "1/", "−": "-"}
+_LITTLE_H = ("h", "littleh")
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What a configuration says of its cosmology. What it leaves out is None."""
+
+    redshift: float | None = None
+    h: float | None = None
+    comoving_box: bool = False
+    """If so, a length or a mass density that says neither comoving nor proper is ambiguous."""
+
+
+@lru_cache(maxsize=256)
+def factor(given: Any, wanted: str, frame: Frame) -> float:
+    """Return what turns a number in one unit into proper cgs. An error lacks its subject."""
+    unit, comoving = _parse(given)
+    plain, h_power = _without_h(unit)
+    for candidate, power in (unit, 0), (plain, h_power):  # An h is an hour wherever that fits.
+        for each in candidate, candidate / units.photon:
+            if each.is_equivalent(wanted):
+                scale = float(each.to(wanted))
+                return scale * _cosmological(given, wanted, power, comoving, frame)
+    if not wanted:
+        raise InputError(f"is in {given}, but must be a plain number")
+    found = f"is in {given}" if str(given) else "has no unit"
+    hint = ""
+    if wanted == "cm-3" and plain.is_equivalent("g cm-3"):
+        hint = ". For a mass density, use gas.mass_density"
+    raise InputError(f"{found}: it needs {wanted} or a unit that converts to it{hint}")
+
+
+def agreed(stated: Any, own: Any) -> Any:
+    """Return the unit of data that states its `own`, or that the user has `stated`, or both."""
+    if stated is None or own is None or not str(own):
+        return stated if stated is not None else own or ""
+    try:
+        theirs, their_frame = _parse(own)
+    except InputError:
+        return stated  # Such as "code units": only the user knows.
+    ours, our_frame = _parse(stated)
+    (ours, our_h), (theirs, their_h) = _without_h(ours), _without_h(theirs)
+    ratios = [ours / theirs * units.photon**power for power in (-1, 0, 1)]
+    same = any(each.is_equivalent("") and isclose(each.to(""), 1, rel_tol=1e-6) for each in ratios)
+    if not same or our_h != their_h or {our_frame, their_frame} == {True, False}:
+        raise InputError(f"is said to be in {str(stated)!r}, but its own unit is {str(own)!r}")
+    return own if our_frame is None and their_frame is not None else stated
+
+
+def is_unit(text: str) -> bool:
+    """Return whether a text is a unit of any kind."""
+    try:
+        _parse(text)
+    except InputError:
+        return False
+    return True
+
+
+def _parse(given: Any) -> tuple[Any, bool | None]:
+    """Return an astropy unit, and whether it is comoving, if it says."""
+    if isinstance(given, units.UnrecognizedUnit):
+        given = str(given)
+    if isinstance(given, units.UnitBase):
+        return given, None
+    if not isinstance(given, str):
+        raise InputError(f"needs a unit that is a text, not {given!r}")
+    if match := _LOWER_CASE_MEGA.search(given):
+        raise InputError(f"is in m{match[1]}, a thousandth of a {match[1]}: write M{match[1]}")
+    text, comoving = COMOVING.subn("", given)
+    text, proper = _PROPER.subn("", text)
+    if comoving and proper:
+        raise InputError(f"is in {given}, which is both comoving and proper")
+    for spelling, plain in _SPELLINGS.items():
+        text = re.sub(spelling, plain, text.strip())
+    try:
+        with warnings.catch_warnings(action="ignore", category=units.UnitsWarning):
+            unit = units.Unit(text.replace("littleh", "h"))
+    except ValueError as error:
+        hint = re.search(r"Did you mean [^?]*\?", str(error))
+        raise InputError(
+            f"has the unknown unit {given!r}. {hint[0] if hint else ''}".strip()
+        ) from None
+    return unit, bool(comoving) if comoving or proper else None
+
+
+def _without_h(unit: Any) -> tuple[Any, float]:
+    """Return a unit with no h, and the power of h that it had."""
+    for base, power in zip(unit.bases, unit.powers, strict=True):
+        if base.name in _LITTLE_H:
+            return unit / base**power, float(power)
+    return unit, 0
+
+
+def _cosmological(
+    given: Any, wanted: str, h_power: float, comoving: bool | None, frame: Frame
+) -> float:
+    cgs = units.Unit(wanted)
+    lengths = dict(zip(cgs.bases, cgs.powers, strict=True)).get(units.cm, 0)
+    if h_power and frame.h is None:
+        raise InputError(f"is in {given}, which needs cosmology.h")
+    if comoving and not lengths:
+        raise InputError(f"is in {given}, but only what holds a length can be comoving")
+    if comoving and frame.redshift is None:
+        raise InputError(f"is in {given}, which needs cosmology.redshift")
+    doubtful = h_power or (frame.comoving_box and wanted in ("cm", "g cm-3"))
+    if comoving is None and lengths and frame.redshift and doubtful:
+        raise InputError(
+            f"is in {given}, which may be comoving or proper: "
+            f'write "comoving {given}" or "proper {given}"'
+        )
+    expansion = 1 + (frame.redshift or 0) if comoving else 1
+    return float((frame.h or 1) ** h_power / expansion**lengths)
