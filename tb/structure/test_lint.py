@@ -20,7 +20,8 @@ def test_yosys_finds_the_top_clean(name):
 
 
 def test_the_top_uses_every_file_so_that_these_checks_cover_them_all():
-    assert set(Design("argot_top").sources()) == set(RTL.rglob("*.sv"))
+    used = {path for top in ("argot_top", "argot_link") for path in Design(top).sources()}
+    assert used == set(RTL.rglob("*.sv"))
 
 
 def test_the_default_parameters_of_the_top_are_the_papers():

@@ -3,12 +3,13 @@
 import sys
 from pathlib import Path
 
-from argot_rtl.spec import arithmetic, dma, records, registers, verilog
+from argot_rtl.spec import arithmetic, dma, link, records, registers, verilog
 from argot_rtl.spec.bitfields import Package
 
 PACKAGES: tuple[Package, ...] = (
     arithmetic.PACKAGE,
     dma.PACKAGE,
+    link.PACKAGE,
     records.PACKAGE,
     registers.PACKAGE,
 )

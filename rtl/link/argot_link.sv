@@ -1,0 +1,254 @@
+// One end of a link between two FPGAs. To the kernel it is Channels Avalon-ST channels each way
+// (ready latency 0): every ray comes out of the far end's channel of the same number, once and in
+// order, whatever the wire does to it. Both ends need the same Width, Channels and Latency.
+//
+// Rate:       the channels take turns, one ray in a cycle, so in_ready_o depends combinationally on
+//             in_valid_i. A channel whose reader stalls is stopped alone, and blocks no other.
+// Latency:    the PHY's and about 25 cycles. No ray waits for another to fill a word or a burst.
+//             A PHY that takes longer than Latency lowers the rate, and does no other harm.
+// PHY:        it takes a word when tx_valid_o and tx_ready_i are high, and fills the gaps itself.
+//             It gives words with rx_valid_i, at any time. It may damage or lose any of them.
+// up_o:       while it is low, no channel is ready or valid, and all that this end held is dropped.
+// Reset:      a reset of either clock domain at either end, even for one cycle, takes both ends
+//             down, empties the link both ways, and brings both up after two round trips. One that
+//             is held keeps them down. Until it hears of the reset, the other end goes on giving
+//             out the rays that it has. Hold both resets at the first edges after power-up.
+// lost_o:     the link went down after a ray had entered or reached this end, so rays may be lost.
+//             It rises in the cycle after up_o falls, and stays until rst_kernel_ni, which never
+//             sets it at this end. It does not stop the link: a kernel that sees it must stop
+//             sending. A kernel that awaits its first ray has to watch for up_o to fall.
+// dead_o:     for Timeout cycles since rst_kernel_ni or the last sign of life, nothing has made the
+//             round trip, or no ray that was sent has got through: the cable is cut in either
+//             direction or too noisy, a clock stands, or a reset is held. Back-pressure never
+//             raises it. up_o may still be high. If the cause goes, it falls, and no ray is lost.
+// resend_o:   high for one cycle each time that this end goes back to send rays again.
+// Crossings:  two argot_dual_clock_fifo, a pair of argot_reset_handshake, and single bits.
+module argot_link
+  import argot_link_pkg::*;
+#(
+    parameter int Width    = 96,           // of a ray: a multiple of 32, up to 512
+    parameter int Channels = 4,
+    parameter int Latency  = LinkLatency,  // the PHY's longest, one way, in cycles of clk_link_i
+    parameter int Timeout  = LinkTimeout,  // in cycles of clk_kernel_i
+    parameter int SyncSlip = 0
+) (
+    input logic clk_kernel_i,
+    input logic rst_kernel_ni,
+
+    input  logic [Channels*Width-1:0] in_data_i,
+    input  logic [      Channels-1:0] in_valid_i,
+    output logic [      Channels-1:0] in_ready_o,
+
+    output logic [Channels*Width-1:0] out_data_o,
+    output logic [      Channels-1:0] out_valid_o,
+    input  logic [      Channels-1:0] out_ready_i,
+
+    output logic up_o,
+    output logic lost_o,
+    output logic dead_o,
+    output logic resend_o,
+
+    input logic clk_link_i,
+    input logic rst_link_ni,
+
+    output logic [LinkWordWidth-1:0] tx_data_o,
+    output logic                     tx_control_o,
+    output logic                     tx_valid_o,
+    input  logic                     tx_ready_i,
+
+    input logic [LinkWordWidth-1:0] rx_data_i,
+    input logic                     rx_control_i,
+    input logic                     rx_valid_i
+);
+  // A ray travels as one piece, or as two if it is wider than a word. A piece's tag is its channel.
+  localparam int Pieces = Width > LinkWordWidth ? 2 : 1;
+  localparam int PieceWidth = Width / Pieces;
+  localparam int TagWidth = Channels > 1 ? $clog2(Channels) : 1;
+  // The pieces that may await their acknowledgement: one for each cycle of a round trip.
+  localparam int Window = 2 ** $clog2(2 * Latency + LinkTurnaround);
+  localparam int CrossingDepth = 16;
+  // XON travels with the acknowledgement, so no more than a window follows the last one. Beyond that
+  // there is only what two crossings hold, and what passes while XOFF is in two synchronisers.
+  localparam int Headroom = Window + 4 * CrossingDepth;
+
+  if (Width < 32 || Width > 2 * LinkWordWidth || Width % 32 != 0) begin : g_bad_width
+    $error("argot_link: Width must be a multiple of 32, from 32 to 512");
+  end
+  if (Channels < 1 || Channels > LinkMaxChannels) begin : g_bad_channels
+    $error("argot_link: Channels must be from 1 to %0d", LinkMaxChannels);
+  end
+  if (Latency < 0 || $clog2(Window) >= LinkSequenceWidth) begin : g_bad_latency
+    $error("argot_link: Latency is negative, or too long for the sequence numbers");
+  end
+  if (Timeout < 4 * Window) begin : g_bad_timeout
+    $error("argot_link: Timeout must be at least %0d, to let the link come up", 4 * Window);
+  end
+
+  typedef logic [TagWidth+PieceWidth-1:0] piece_t;
+
+  // Each signal that crosses has a name on the kernel's side and one on the link's.
+  piece_t kernel_tx, link_tx, kernel_rx, link_rx;
+  logic kernel_tx_valid, kernel_tx_ready, link_tx_valid, link_tx_ready;
+  logic kernel_rx_valid, kernel_rx_ready, link_rx_valid, link_rx_ready;
+  logic [Channels-1:0] kernel_xon, link_xon, kernel_far_xon, link_far_xon;
+  logic kernel_ping, link_ping, kernel_echo, link_echo, kernel_resent, link_resent;
+  logic kernel_clear, link_clear, link_up, wire_up;
+  logic [1:0] kernel_handshake, link_handshake, wire_handshake, far_handshake;
+
+  argot_link_channels #(
+      .Width(Width),
+      .Channels(Channels),
+      .Pieces(Pieces),
+      .Depth(2 * Window / Pieces),
+      .Headroom(Headroom / Pieces)
+  ) u_channels (
+      .clk_i(clk_kernel_i),
+      .up_i(up_o),
+      .tx_piece_o(kernel_tx),
+      .tx_valid_o(kernel_tx_valid),
+      .tx_ready_i(kernel_tx_ready),
+      .rx_piece_i(kernel_rx),
+      .rx_valid_i(kernel_rx_valid),
+      .rx_ready_o(kernel_rx_ready),
+      .xon_o(kernel_xon),
+      .far_xon_i(kernel_far_xon),
+      .*
+  );
+
+  argot_link_watchdog #(.Timeout(Timeout)) u_watchdog (
+      .clk_i(clk_kernel_i),
+      .rst_ni(rst_kernel_ni),
+      .up_i(up_o),
+      .traffic_i(in_ready_o != '0 || kernel_rx_valid),
+      .ping_o(kernel_ping),
+      .echo_i(kernel_echo),
+      .resent_i(kernel_resent),
+      .*
+  );
+
+  // Three handshakes in a chain: kernel to link, link to far link, far link to far kernel. A reset
+  // of this end asks the far end. The two domains here stay down while that is under way, whoever
+  // asked, and the far end stays down until they are cleared.
+  argot_reset_handshake #(.SyncSlip(SyncSlip)) u_kernel_reset (
+      .clk_i  (clk_kernel_i),
+      .rst_ni (rst_kernel_ni),
+      .busy_i (1'b0),
+      .up_o,
+      .clear_o(kernel_clear),
+      .link_o (kernel_handshake),
+      .link_i (link_handshake)
+  );
+
+  argot_reset_handshake #(.SyncSlip(SyncSlip)) u_link_reset (
+      .clk_i  (clk_link_i),
+      .rst_ni (wire_up),
+      .busy_i (1'b0),
+      .up_o   (link_up),
+      .clear_o(link_clear),
+      .link_o (link_handshake),
+      .link_i (kernel_handshake)
+  );
+
+  /* verilator lint_off PINCONNECTEMPTY */
+  argot_reset_handshake u_wire_reset (
+      .clk_i  (clk_link_i),
+      .rst_ni (rst_link_ni && !link_handshake[1]),
+      .busy_i (!link_clear),
+      .up_o   (wire_up),
+      .clear_o(),
+      .link_o (wire_handshake),
+      .link_i (far_handshake)
+  );
+  /* verilator lint_on PINCONNECTEMPTY */
+
+  argot_dual_clock_fifo #(.Width($bits(piece_t)), .Depth(CrossingDepth), .SyncSlip(SyncSlip)) u_tx (
+      .in_clk_i   (clk_kernel_i),
+      .in_up_i    (up_o),
+      .in_clear_i (kernel_clear),
+      .in_data_i  (kernel_tx),
+      .in_valid_i (kernel_tx_valid),
+      .in_ready_o (kernel_tx_ready),
+      .out_clk_i  (clk_link_i),
+      .out_up_i   (link_up),
+      .out_clear_i(link_clear),
+      .out_data_o (link_tx),
+      .out_valid_o(link_tx_valid),
+      .out_ready_i(link_tx_ready)
+  );
+
+  argot_dual_clock_fifo #(.Width($bits(piece_t)), .Depth(CrossingDepth), .SyncSlip(SyncSlip)) u_rx (
+      .in_clk_i   (clk_link_i),
+      .in_up_i    (link_up),
+      .in_clear_i (link_clear),
+      .in_data_i  (link_rx),
+      .in_valid_i (link_rx_valid),
+      .in_ready_o (link_rx_ready),
+      .out_clk_i  (clk_kernel_i),
+      .out_up_i   (up_o),
+      .out_clear_i(kernel_clear),
+      .out_data_o (kernel_rx),
+      .out_valid_o(kernel_rx_valid),
+      .out_ready_i(kernel_rx_ready)
+  );
+
+  argot_link_flags #(.Width(Channels + 1), .SyncSlip(SyncSlip)) u_to_link (
+      .clk_i(clk_link_i),
+      .d_i  ({kernel_xon, kernel_ping}),
+      .q_o  ({link_xon, link_ping})
+  );
+
+  argot_link_flags #(.Width(Channels + 2), .SyncSlip(SyncSlip)) u_to_kernel (
+      .clk_i(clk_kernel_i),
+      .d_i  ({link_far_xon, link_echo, link_resent}),
+      .q_o  ({kernel_far_xon, kernel_echo, kernel_resent})
+  );
+
+  logic [LinkWordWidth-1:0] tx_word, rx_word;
+  logic tx_word_control, tx_word_valid, tx_word_ready, rx_word_control, rx_word_valid, rx_intact;
+
+  argot_link_protocol #(
+      .PieceWidth(PieceWidth),
+      .Channels(Channels),
+      .Window(Window)
+  ) u_protocol (
+      .clk_i(clk_link_i),
+      .rst_ni(rst_link_ni),
+      .up_i(link_up),
+      .clear_i(link_clear),
+      .in_piece_i(link_tx),
+      .in_valid_i(link_tx_valid),
+      .in_ready_o(link_tx_ready),
+      .out_piece_o(link_rx),
+      .out_valid_o(link_rx_valid),
+      .out_ready_i(link_rx_ready),
+      .handshake_i(wire_handshake),
+      .far_handshake_o(far_handshake),
+      .xon_i(link_xon),
+      .far_xon_o(link_far_xon),
+      .ping_i(link_ping),
+      .echo_o(link_echo),
+      .resent_o(link_resent),
+      .tx_word_o(tx_word),
+      .tx_control_o(tx_word_control),
+      .tx_valid_o(tx_word_valid),
+      .tx_ready_i(tx_word_ready),
+      .rx_word_i(rx_word),
+      .rx_control_i(rx_word_control),
+      .rx_valid_i(rx_word_valid),
+      .rx_intact_i(rx_intact)
+  );
+
+  argot_link_crc u_crc (
+      .clk_i(clk_link_i),
+      .rst_ni(rst_link_ni),
+      .in_word_i(tx_word),
+      .in_control_i(tx_word_control),
+      .in_valid_i(tx_word_valid),
+      .in_ready_o(tx_word_ready),
+      .out_word_o(rx_word),
+      .out_control_o(rx_word_control),
+      .out_valid_o(rx_word_valid),
+      .out_intact_o(rx_intact),
+      .*
+  );
+endmodule

@@ -1,0 +1,92 @@
+// Packs tagged pieces into bursts: data words of Slots pieces, the first in the lowest bits, and
+// then a control word with their tags and with status_i as it is at that time.
+//
+// Bursts:   one ends after Burst pieces, or as soon as no piece is on offer. So a lone piece leaves
+//           at once, and bursts grow by themselves when pieces queue up.
+// Idle:     with nothing to send, a control word goes out every LinkIdleCycles.
+// Rate:     a piece or a control word in each cycle, and a cycle more for a word that is not full.
+// Reset:    synchronous; it drops the open burst.
+module argot_link_framer
+  import argot_link_pkg::*;
+#(
+    parameter int PieceWidth = 96,
+    parameter int TagWidth = 2,
+    parameter int Slots = 2,
+    parameter int Burst = 32
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic [TagWidth+PieceWidth-1:0] in_piece_i,
+    input  logic                           in_valid_i,
+    output logic                           in_ready_o,
+    input  link_status_t                   status_i,
+    output logic                           between_o,   // no burst is open
+
+    output logic [LinkWordWidth-1:0] out_word_o,
+    output logic                     out_control_o,
+    output logic                     out_valid_o,
+    input  logic                     out_ready_i
+);
+  typedef logic [$clog2(Burst+1)-1:0] count_t;
+  typedef logic [$clog2(Slots+1)-1:0] slot_t;
+  typedef logic [$clog2(LinkIdleCycles)-1:0] rest_t;
+
+  logic [Burst*TagWidth-1:0] tags_q;
+  count_t count_q;
+  slot_t slot_q;
+  rest_t rest_q;  // the cycles until an idle word is due
+  logic closing_q;  // a word has left part empty, which only a burst's last may
+  logic free, last_slot;
+
+  assign free = out_ready_i || !out_valid_o;
+  assign in_ready_o = free && !closing_q && count_q != count_t'(Burst);
+  assign between_o = count_q == '0;
+  assign last_slot = slot_q == slot_t'(Slots - 1);
+
+  link_control_t control;
+  assign control.crc = '0;
+  assign control.status = status_i;
+  assign control.count = LinkCountWidth'(count_q);
+  assign control.tags = LinkTagsWidth'(tags_q);
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      tags_q <= '0;
+      count_q <= '0;
+      slot_q <= '0;
+      rest_q <= '0;
+      closing_q <= 1'b0;
+      out_valid_o <= 1'b0;
+    end else if (in_valid_i && in_ready_o) begin
+      if (slot_q == '0) out_word_o <= LinkWordWidth'(in_piece_i[PieceWidth-1:0]);
+      for (int slot = 1; slot < Slots; slot++) begin
+        if (slot_q == slot_t'(slot)) begin
+          out_word_o[slot*PieceWidth+:PieceWidth] <= in_piece_i[PieceWidth-1:0];
+        end
+      end
+      tags_q[count_q*TagWidth+:TagWidth] <= in_piece_i[PieceWidth+:TagWidth];
+      count_q <= count_q + 1'b1;
+      slot_q <= last_slot ? '0 : slot_q + 1'b1;
+      out_control_o <= 1'b0;
+      out_valid_o <= last_slot;
+    end else if (free) begin
+      if (slot_q != '0) begin
+        slot_q <= '0;
+        closing_q <= 1'b1;
+        out_valid_o <= 1'b1;
+      end else if (!between_o || rest_q == '0) begin
+        out_word_o <= control;
+        tags_q <= '0;
+        count_q <= '0;
+        rest_q <= rest_t'(LinkIdleCycles - 1);
+        closing_q <= 1'b0;
+        out_control_o <= 1'b1;
+        out_valid_o <= 1'b1;
+      end else begin
+        rest_q <= rest_q - 1'b1;
+        out_valid_o <= 1'b0;
+      end
+    end
+  end
+endmodule

@@ -1,0 +1,185 @@
+"""Two ends of a link and their cable, with kernels that send random rays and check what comes."""
+
+import random
+from collections import deque
+from dataclasses import replace
+
+import cocotb
+from cocotb.simtime import get_sim_time
+from cocotb.triggers import RisingEdge, Timer
+
+from argot_rtl.cosim.phy import Cable, transceiver
+from argot_rtl.cosim.runner import settings
+from argot_rtl.spec import link
+from tb.common.domain import Domain, unrelated_period
+from tb.link.wire import Wire
+from tb.support.signals import PERIOD_PS
+
+CYCLE_NS = PERIOD_PS / 1000
+SHORT = replace(link.NOVO_G, latency_ns=30)
+"""A cable that keeps the tests short."""
+UP, LOST, DEAD, RESEND, FULL = (1 << bit for bit in range(5))
+
+
+def now():
+    return get_sim_time("ns")
+
+
+class End:
+    """A kernel. Each time that its link comes up, it starts a session with nothing on its way."""
+
+    def __init__(self, ports, kernel_ps, link_ps):
+        self.ports, self.far = ports, None
+        self.width, self.channels = settings()["Width"], range(settings()["Channels"])
+        self.kernel = Domain(ports.clk_kernel_i, ports.rst_kernel_ni, kernel_ps)
+        self.link = Domain(ports.clk_link_i, ports.rst_link_ni, link_ps)
+        self.waiting = [deque() for _ in self.channels]
+        self.flying = [deque() for _ in self.channels]
+        """The rays that the link has taken since it came up, and not yet given to the far end."""
+        self.expected = None
+        """The far end's `flying` of the session that this end is in."""
+        self.received = [0 for _ in self.channels]
+        self.offer = self.accept = 1.0
+        """The chance in each cycle that a channel offers its next ray, or that all are ready."""
+        self.stalled = 0
+        """The channels that are never ready, as a mask."""
+        self.on_ray = lambda channel, ray: None
+        self.flags = self.resends = self.sessions = 0
+        self.seen = 0
+        """Every flag that has been high."""
+        self._valid = self._ready = self._data = 0
+        ports.in_valid_i.value = ports.out_ready_i.value = 0
+
+    def send(self, count, channels=None):
+        """Queue so many rays on each of these channels, or on all."""
+        for channel in self.channels if channels is None else channels:
+            self.waiting[channel].extend(random.getrandbits(self.width) for _ in range(count))
+
+    @property
+    def done(self):
+        return not any(self.waiting) and not any(self.flying)
+
+    async def run(self):
+        edge, ports = RisingEdge(self.kernel.clock), self.ports
+        while True:
+            await edge
+            before, self.flags = self.flags, int(ports.flags.value)
+            self.seen |= self.flags
+            self.resends += bool(self.flags & RESEND)
+            assert not self.flags & FULL, "XOFF came too late"
+            if self.flags & ~before & UP:
+                self.sessions += 1
+            elif before & ~self.flags & UP:
+                self.flying, self.expected = [deque() for _ in self.channels], None
+                if self.far.expected is not None:
+                    assert self.far.expected is not self.flying
+            self._take(int(ports.out_valid_o.value))
+            self._give(int(ports.in_ready_o.value) if self._valid else 0)
+
+    def _take(self, valid):
+        assert self.flags & UP or not valid
+        if taken := valid & self._ready:
+            if self.expected is None:
+                self.expected = self.far.flying
+            bits = str(self.ports.out_data_o.value)  # channels that are not valid may be X
+            for channel in self._among(taken):
+                end = len(bits) - channel * self.width
+                ray = int(bits[end - self.width : end], 2)
+                assert self.expected[channel], f"a ray too many on channel {channel}"
+                assert ray == self.expected[channel].popleft(), f"a wrong ray on channel {channel}"
+                self.received[channel] += 1
+                self.on_ray(channel, ray)
+        ready = (1 << len(self.channels)) - 1 & ~self.stalled
+        ready *= self.accept == 1 or random.random() < self.accept
+        if ready != self._ready:
+            self.ports.out_ready_i.value = self._ready = ready
+
+    def _give(self, ready):
+        assert self.flags & UP or not ready
+        for channel in self._among(ready & self._valid):
+            self.flying[channel].append(self.waiting[channel].popleft())
+        valid, data = self._valid & ~ready, self._data
+        for channel, rays in enumerate(self.waiting):
+            if not rays:
+                valid &= ~(1 << channel)
+            elif not valid >> channel & 1 and (self.offer == 1 or random.random() < self.offer):
+                valid |= 1 << channel
+                low = channel * self.width
+                data ^= (data >> low & (1 << self.width) - 1 ^ rays[0]) << low
+        if data != self._data:
+            self.ports.in_data_i.value = self._data = data
+        if valid != self._valid:
+            self.ports.in_valid_i.value = self._valid = valid
+
+    @staticmethod
+    def _among(mask):
+        while mask:
+            yield (mask & -mask).bit_length() - 1
+            mask &= mask - 1
+
+
+class Rig:
+    """It starts with all four resets held. `cables[n]` and `wires[n]` lead away from `ends[n]`.
+
+    `ratios` are the periods of the two kernels and then of the two links, roughly and in cycles of
+    200 MHz. Without them, all clocks are exact.
+    """
+
+    def __init__(self, dut, phy=SHORT, ratios=None):
+        periods = [unrelated_period(ratio) for ratio in ratios] if ratios else [PERIOD_PS] * 4
+        self.ends = [End(dut[f"g_end[{side}]"], *periods[side::2]) for side in range(2)]
+        self.a, self.b = self.ends
+        self.a.far, self.b.far = self.b, self.a
+        self.cables = [Cable(phy, random.Random(random.getrandbits(64))) for _ in self.ends]
+        self.wires = [Wire(cable) for cable in self.cables]
+        self.domains = [domain for end in self.ends for domain in (end.kernel, end.link)]
+
+    async def power_up(self):
+        for end in self.ends:
+            end.ports.tx_ready_i.value = end.ports.rx_valid_i.value = 0
+        for domain in self.domains:
+            await domain.cycles(8)
+        for side, end in enumerate(self.ends):
+            cocotb.start_soon(transceiver(end.ports, self.cables[side], self.cables[1 - side]))
+            cocotb.start_soon(end.run())
+
+    async def start(self):
+        """Bring both ends up, and wait until they have heard each other's XON."""
+        await self.power_up()
+        for domain in self.domains:
+            await domain.cycles(1)
+            domain.reset_n.value = 1
+        await self.up()
+        await self.wait(self.cables[0].phy.latency_ns / CYCLE_NS + 50)
+        return self
+
+    def set_phy(self, **changes):
+        for cable in self.cables:
+            cable.phy = replace(cable.phy, **changes)
+
+    async def wait(self, cycles):
+        await Timer(round(cycles * PERIOD_PS), "ps")
+
+    async def until(self, condition, every=4):
+        """Wait for the condition, and return how many cycles of 200 MHz that took."""
+        start = now()
+        while not condition():
+            await self.wait(every)
+        return (now() - start) / CYCLE_NS
+
+    async def up(self):
+        return await self.until(lambda: self.a.flags & self.b.flags & UP)
+
+    async def drain(self):
+        return await self.until(lambda: self.a.done and self.b.done)
+
+    async def exchange(self, count):
+        """Send about so many rays each way, and wait for them."""
+        for end in self.ends:
+            end.send(-(-count // len(end.channels)))
+        return await self.drain()
+
+    def assert_healthy(self):
+        for end in self.ends:
+            assert not end.seen & (LOST | DEAD)
+            assert end.sessions == 1
