@@ -18,7 +18,11 @@ _SHORTEST_PIECE, _MOST_PIECES = 512, 64
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function, and cache it on disk. Multiply-adds may be fused."""
+    """Compile a function, and cache it on disk. Multiply-adds may be fused.
+
+    What it calls should be `inlined`. Otherwise the process that compiles it runs another copy of
+    the callee than those that load the cache, and the two copies may round differently.
+    """
     return _compile(function, fastmath={"contract"})
 
 

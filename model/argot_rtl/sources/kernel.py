@@ -49,7 +49,7 @@ def light_cells(
     return rays
 
 
-@kernel
+@inlined
 def _light_core(
     gas: Medium, cell: int, centre: Triple, tree: Tree, share: Floats, node: int, light: Light
 ) -> int:
