@@ -1,26 +1,27 @@
 """A whole simulation: from its configuration to the snapshots, the log and the report."""
 
 import os
-from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+import signal
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any
-
-from tqdm import tqdm
 
 from argot_rtl import api
 from argot_rtl.errors import InputError
 from argot_rtl.examples.simulations import EXAMPLES
-from argot_rtl.io.atomic import replacing
+from argot_rtl.io.checkpoints import CHECKPOINT_INTERVAL
 from argot_rtl.io.configuration import Configuration, parse, read_toml
 from argot_rtl.io.run_folder import RunFolder
-from argot_rtl.io.snapshots import Snapshot, write_snapshot
+from argot_rtl.io.snapshots import Snapshot
 from argot_rtl.io.tables import suggestion
-from argot_rtl.report import run_text
-from argot_rtl.report.run_digest import Digest, published_for
 from argot_rtl.report.run_progress import Bar
+from argot_rtl.report.run_recorder import Recorder
 from argot_rtl.simulation.records import Budget, Seconds, Step
+from argot_rtl.sources.checks import in_unit, within
 
 Config = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -48,10 +49,13 @@ def run(
     keep: bool = True,
     log: Callable[[str], object] | None = None,
     progress: bool = False,
+    resume: bool = False,
+    checkpoint_interval: float = CHECKPOINT_INTERVAL,
 ) -> Run:
     """Run a simulation, and return its snapshots and the record of its steps.
 
-    A run that stops early, by an error or by Ctrl-C, keeps its snapshots and leaves a report.
+    A run that stops early, by an error, Ctrl-C or SIGTERM, keeps its snapshots and leaves a
+    checkpoint and a report.
 
     Parameters
     ----------
@@ -72,6 +76,11 @@ def run(
         Called with each line of the log; `print` will do.
     progress
         Draw a progress bar on stderr.
+    resume
+        Go on from the checkpoint in `output`, if there is one. The result is that of the whole
+        run, with the bits of one that was never stopped.
+    checkpoint_interval
+        The seconds of wall-clock time after which a step is followed by a checkpoint.
 
     Raises
     ------
@@ -82,56 +91,60 @@ def run(
     ToolError, HardwareError
         If the engine "rtl" cannot run on this machine, or the simulated accelerator fails.
     """
+    if force and resume:
+        raise InputError("--resume keeps the earlier results and --force removes them: choose one")
+    interval = within("the checkpoint interval", checkpoint_interval, 0, inf, in_unit("s"))
     name, configuration = _load(config, cells, engine)
     if output is None and not keep:
         raise InputError("with no output folder and keep=False, the snapshots would be lost")
+    if output is None and resume:
+        raise InputError("resume=True needs the output folder of the run")
     from argot_rtl.simulation.loop import evolve  # numba is slow to import.
 
-    setup, record = configuration.setup, configuration.record
-    digest, snapshots = Digest(setup, published_for(record)), []
-    folder = None
-    if output is not None:
-        folder = RunFolder.claim(Path(output), configuration.files, force=force)
+    with ExitStack() as stack:
+        folder = None
+        if output is not None:
+            stack.enter_context(_orderly_termination())
+            folder = stack.enter_context(RunFolder.claim(Path(output), force=force, resume=resume))
+        recorder = Recorder(name, configuration, folder, keep=keep, log=log, interval=interval)
+        setup, digest = configuration.setup, recorder.digest
+        if recorder.begin(resume=resume):
+            try:
+                with closing(Bar(setup, shown=progress, done=len(digest.steps))) as bar:
+                    for step, gas in evolve(setup, api.sweep, recorder.last):
+                        recorder.add(step, gas)
+                        bar.advance(digest.steps)
+            except BaseException as error:
+                recorder.stop(error)
+                raise
+            recorder.end()
+    return Run(tuple(recorder.snapshots), tuple(digest.steps), digest.budget, digest.seconds)
 
-    def say(*lines: str) -> None:
-        for line in lines:
-            if folder:
-                folder.log(line)
-            if log:
-                with tqdm.external_write_mode():
-                    log(line)
 
-    say(*run_text.heading(name, setup))
+@contextmanager
+def _orderly_termination() -> Iterator[None]:
+    """Let SIGTERM unwind the block as Ctrl-C does, and only then end the process.
+
+    A handler of the caller's own is left in place.
+    """
+    if current_thread() is not main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    received = []
+
+    def unwind(number: int, _: object) -> None:
+        # A batch system may send it more than once, which must not cut the checkpoint short.
+        signal.signal(number, signal.SIG_IGN)
+        received.append(number)
+        raise KeyboardInterrupt("SIGTERM")
+
+    signal.signal(signal.SIGTERM, unwind)
     try:
-        with closing(Bar(setup, shown=progress)) as bar:
-            for step, gas in evolve(setup, api.sweep):
-                digest.add(step, gas)
-                bar.advance(digest.steps)
-                say(run_text.step_line(len(digest.steps), step))
-                if step.output is None:
-                    continue
-                snapshot = Snapshot(
-                    **vars(gas), cell_size=setup.mesh.cell_size, configuration=record
-                )
-                if folder:
-                    write_snapshot(folder.snapshot(step.output), snapshot)
-                    say(f"# wrote {folder.snapshot(step.output)}")
-                if keep:
-                    snapshots.append(snapshot)
-    except BaseException as error:
-        if folder:
-            with suppress(OSError, MemoryError):  # The first error is the one to tell.
-                reason = str(error) or type(error).__name__
-                folder.log(f"# stopped: {reason}")
-                if not isinstance(error, OSError):
-                    _write_report(folder, name, digest, record, reason)
-        raise
-
-    say(*run_text.ending(digest.steps, digest.budget, digest.seconds))
-    if folder:
-        _write_report(folder, name, digest, record)
-        say(f"# wrote {folder.report}")
-    return Run(tuple(snapshots), tuple(digest.steps), digest.budget, digest.seconds)
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(signal.SIGTERM)
 
 
 def _load(config: Config, cells: int | None, engine: str | None) -> tuple[str, Configuration]:
@@ -162,13 +175,3 @@ def _load(config: Config, cells: int | None, engine: str | None) -> tuple[str, C
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     return name, configuration
-
-
-def _write_report(
-    folder: RunFolder, name: str, digest: Digest, record: dict[str, Any], failure: str | None = None
-) -> None:
-    from argot_rtl.report.run_page import run_page  # matplotlib is slow to import.
-
-    page = run_page(name, digest, record, failure)
-    with replacing(folder.report) as file:
-        file.write(page.encode(errors="replace"))

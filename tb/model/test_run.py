@@ -42,7 +42,7 @@ nside = 1
 [output]
 times = ["0 Myr", "1 Myr", "3 Myr"]
 """
-RESULTS = ["report.html", "run.log", *(f"snapshot_000{i}.h5" for i in range(3))]
+RESULTS = ["checkpoint.h5", "report.html", "run.log", *(f"snapshot_000{i}.h5" for i in range(3))]
 
 
 @pytest.fixture(autouse=True)
@@ -145,7 +145,7 @@ def test_earlier_results_are_neither_lost_nor_mixed_with_new_ones(argot):
 
     edit('"0 Myr", "1 Myr", "3 Myr"', '"1 kyr"')
     assert argot("run in/box.toml -o out --force")[0] == 0
-    assert list(files("out")) == ["notes.txt", *RESULTS[:3]]
+    assert list(files("out")) == sorted(["notes.txt", *RESULTS[:4]])
     assert Path("out/run.log").read_text().count("# in/box.toml") == 1
 
 
@@ -159,7 +159,7 @@ def test_a_run_that_does_not_converge_names_the_cell_and_keeps_its_files(argot):
     edit("[output]", "[stepping]\ntolerance = 1e-6\nmax_passes = 2\nmax_retries = 0\n[output]")
     Path("in/box.toml").rename("in/<b>.toml")
     status, _, err = argot("run in/<b>.toml -o out")
-    assert (status, err.count("\n"), list(files("out"))) == (1, 1, RESULTS[:3])
+    assert (status, err.count("\n"), list(files("out"))) == (1, 1, RESULTS[:4])
     (complaint,) = re.findall(r"cell \[\d, \d, \d\] did not converge", err)
     assert complaint in Path("out/run.log").read_text()
     page = Path("out/report.html").read_text(encoding="utf-8")
@@ -185,7 +185,7 @@ def test_a_run_that_is_stopped_keeps_its_snapshots_and_has_a_report(
 
     monkeypatch.setattr(loop, "evolve", interrupted)
     assert argot("run in/box.toml -o out")[0] == status
-    assert list(files("out")) == RESULTS[:4]
+    assert list(files("out")) == RESULTS[:5]
     assert Path("out/run.log").read_text().endswith(f"# stopped: {reason}\n")
     assert f"Stopped: {reason}" in Path("out/report.html").read_text(encoding="utf-8")
 
@@ -195,16 +195,20 @@ def test_so_has_one_that_is_stopped_before_its_first_step(argot, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(loop, "evolve", interrupted)
-    assert (argot("run in/box.toml -o out")[0], list(files("out"))) == (130, RESULTS[:2])
+    assert (argot("run in/box.toml -o out")[0], list(files("out"))) == (130, RESULTS[1:3])
 
 
 def test_a_full_disk_leaves_no_partial_snapshot(argot, monkeypatch):
-    def full(*_, **__):
-        raise OSError(28, "No space left on device")
+    create = h5py.Group.create_dataset
+
+    def full(group, name, **options):
+        if name == "x_HII":
+            raise OSError(28, "No space left on device")
+        return create(group, name, **options)
 
     monkeypatch.setattr(h5py.Group, "create_dataset", full)
     status, _, err = argot("run in/box.toml -o out")
-    assert (status, list(files("out"))) == (1, ["run.log"])
+    assert (status, list(files("out"))) == (1, ["checkpoint.h5", "run.log"])
     assert "snapshot_0000.h5: No space left" in err
 
 

@@ -1,4 +1,4 @@
-"""Reading and comparing snapshots."""
+"""Reading and comparing snapshots, and the kept files of each format version."""
 
 import shutil
 from dataclasses import replace
@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from argot_rtl import InputError, read_snapshot
+from argot_rtl import InputError, read_snapshot, sweep
 from argot_rtl.cli import main
+from argot_rtl.io import sweep_files
 from argot_rtl.io.snapshots import FORMAT_VERSION, UNITS, write_snapshot
 
 KEPT = Path(__file__).with_name("snapshot_version_1.h5")
@@ -32,6 +33,17 @@ def test_a_snapshot_of_version_1_still_opens():
     assert_allclose(snapshot.x_HI + snapshot.x_HII, 1, rtol=1e-12, atol=0)
     assert snapshot.x_HII[0, 0, 0] > 0.9 > snapshot.x_HII[3, 2, 1]
     assert snapshot.configuration["sources"][0]["spectrum"] == {"blackbody": "1e5 K"}
+
+
+@pytest.mark.parametrize("suffix", ["npz", "h5"])
+def test_so_does_the_output_of_a_sweep(suffix):
+    assert KEPT.with_name(f"sweep_version_{sweep_files.FORMAT_VERSION}.{suffix}").exists()
+    kept = sweep_files.read_result(KEPT.with_name(f"sweep_version_1.{suffix}"))
+    kappa = np.arange(1, 25).reshape(4, 3, 2) / 10
+    fresh = sweep(kappa, 3 * kappa, nside=1, engine="reference")
+    assert (kept.nside, kept.engine) == (1, "reference")
+    for name in ("mean_intensity", "lambda_diagonal", "peak"):
+        assert_allclose(getattr(kept, name), getattr(fresh, name), rtol=1e-12, atol=0)
 
 
 def test_what_is_written_is_read_even_with_ten_thousand_sources(rng):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from argot_rtl import api
 from argot_rtl.examples.simulations import EXAMPLES
+from argot_rtl.io.checkpoints import CHECKPOINT_INTERVAL
 
 SUMMARY = "run a simulation: sources, diffuse light and chemistry through time"
 
@@ -25,6 +26,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--engine", choices=api.ENGINES, help="sweep the diffuse light with this engine")
     add("--cells", type=int, metavar="N", help="run an example with N cells along each side")
     add("--force", action="store_true", help="replace the results of an earlier run in DIR")
+    add("--resume", action="store_true", help="go on from the checkpoint in DIR, if there is one")
+    add(
+        "--checkpoint-interval",
+        type=float,
+        default=CHECKPOINT_INTERVAL,
+        metavar="SECONDS",
+        help="between checkpoints, besides those at the outputs (default: %(default)g)",
+    )
     add(
         "--progress",
         action=argparse.BooleanOptionalAction,
@@ -46,5 +55,7 @@ def run(options: argparse.Namespace) -> bool:
         keep=False,
         log=partial(print, flush=True),
         progress=sys.stderr.isatty() if options.progress is None else options.progress,
+        resume=options.resume,
+        checkpoint_interval=options.checkpoint_interval,
     )
     return True

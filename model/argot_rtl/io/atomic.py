@@ -1,14 +1,20 @@
 """Output files that appear whole or not at all."""
 
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from argot_rtl.errors import InputError
+
+_DRAFT = re.compile(r"\.argot-[0-9a-f]{16}-(.*)\.part")
+_NAME_IN_DRAFT = 40
+"""Characters. With more, a draft's name might be too long where its file's is not."""
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -34,17 +40,48 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Open a new file that takes the place of `path` once the block has ended without error."""
     target = _target(path)
-    draft = target.with_name(f".argot-{secrets.token_hex(8)}.part")
+    draft = target.with_name(f".argot-{secrets.token_hex(8)}-{target.name[:_NAME_IN_DRAFT]}.part")
     try:
         with draft.open("x+b") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+        _sync_folder(target.parent)
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_hdf5(path: Path) -> Iterator[Any]:
+    """Do as `replacing` does, for an `h5py.File`.
+
+    It is put together in memory, since HDF5 can crash the process once a write has failed.
+    """
+    import h5py  # It is slow to import, and many commands need no HDF5.
+
+    with replacing(path) as file:
+        image = BytesIO()
+        with h5py.File(image, "w") as root:
+            yield root
+        file.write(image.getbuffer())
+
+
+def drafts(folder: Path) -> list[tuple[Path, str]]:
+    """Return the files that are being written, or whose writer was killed, and their due names."""
+    return [(path, match[1]) for path in folder.iterdir() if (match := _DRAFT.fullmatch(path.name))]
+
+
+def _sync_folder(path: Path) -> None:
+    """Make files appear in their order even after a power cut, where the file system can."""
+    with suppress(OSError):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _target(path: Path) -> Path:

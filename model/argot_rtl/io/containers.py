@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from argot_rtl.errors import InputError
-from argot_rtl.io.atomic import replacing
+from argot_rtl.io.atomic import replacing, replacing_hdf5
 from argot_rtl.io.formats import hdf5_dataset, listed, open_array, reading
 from argot_rtl.io.stored import everything
 
@@ -42,14 +42,12 @@ def read_one(path: Path, name: str | None) -> NDArray[Any]:
 
 def write(path: Path, arrays: Mapping[str, ArrayLike], attributes: Mapping[str, Any]) -> None:
     """Write a file at exactly this path. In an .npz the attributes are arrays too."""
-    import h5py  # It is slow to import, and many commands need no HDF5.
-
-    with replacing(path) as file:
-        if format_for(path) == "HDF5":
-            with h5py.File(file, "w") as root:
-                root.update(arrays)
-                root.attrs.update(attributes)
-        else:
+    if format_for(path) == "HDF5":
+        with replacing_hdf5(path) as root:
+            root.update(arrays)
+            root.attrs.update(attributes)
+    else:
+        with replacing(path) as file:
             np.savez(file, **{**arrays, **attributes})
 
 

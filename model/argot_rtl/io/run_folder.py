@@ -1,65 +1,120 @@
-"""The folder of one run: its snapshots, its log and its report."""
+"""The folder of one run: its snapshots, its checkpoint, its log and its report."""
 
+import fcntl
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from io import FileIO
 from pathlib import Path
 from typing import Self
 
 from argot_rtl.errors import InputError
-from argot_rtl.io.atomic import check_output
+from argot_rtl.io.atomic import check_output, drafts
 
-LOG, REPORT = "run.log", "report.html"
+LOG, REPORT, CHECKPOINT = "run.log", "report.html", "checkpoint.h5"
 
 _SNAPSHOT = re.compile(r"snapshot_\d{4,}\.h5")
+_FORCE = "choose another folder, or replace them with --force (force=True in Python)"
 
 
-@dataclass(frozen=True)
 class RunFolder:
-    """A folder that holds the results of no other run."""
+    """A folder that holds the results of no other run. Other files in it are left alone.
 
-    path: Path
+    A live run holds a lock on the log, which the system drops however the process ends.
+    """
+
+    def __init__(self, path: Path, locks: ExitStack) -> None:
+        self.path, self._locks = path, locks
+        self.report, self.checkpoint = path / REPORT, path / CHECKPOINT
+        self._log = path / LOG
 
     @classmethod
-    def claim(cls, path: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> Self:
-        """Make the folder if need be. Only with `force` are an earlier run's files removed.
+    @contextmanager
+    def claim(cls, path: Path, *, force: bool = False, resume: bool = False) -> Iterator[Self]:
+        """Make the folder if need be, and keep other runs out. No file changes until `begin`."""
+        with ExitStack() as locks:
+            folder = cls(path, locks)
+            with folder._refusing():
+                if path.exists() and not path.is_dir():
+                    raise InputError(f"cannot write into {path}: it is not a folder")
+                path.mkdir(parents=True, exist_ok=True)
+                if folder._log.is_file():
+                    check_output(folder._log)
+                    folder._lock("r+")
+                if not force:
+                    folder._protect_results(resume)
+            yield folder
 
-        Other files are left alone. Call this after all other checks of the input.
+    def begin(self, inputs: Iterable[Path] = (), *, resumed: bool = False) -> None:
+        """Start a new log, and remove what is outdated. Call this after all checks of the input.
+
+        That is the report and the remains of killed writes, and unless `resumed` all results.
         """
-        try:
-            if path.exists() and not path.is_dir():
-                raise InputError(f"cannot write into {path}: it is not a folder")
-            path.mkdir(parents=True, exist_ok=True)
-            earlier = sorted(filter(_is_result, path.iterdir()), reverse=True)
-            if earlier and not force:
-                raise InputError(
-                    f"{path} already holds results ({earlier[0].name}): "
-                    "choose another folder, or replace them with --force (force=True in Python)"
-                )
+        with self._refusing():
+            # In this order, no kill leaves a checkpoint without its snapshots.
+            results = sorted(self._results(), key=lambda file: (file == self._log, file))
+            outdated = [file for file in results if not resumed or file.name in (LOG, REPORT)]
             inputs = list(inputs)
-            for file in [*earlier, path / LOG]:
+            for file in [*outdated, self.checkpoint]:
                 check_output(file, inputs)
-            for file in earlier:
+            outdated += [draft for draft, name in drafts(self.path) if _is_result(name)]
+            for file in outdated:
                 file.unlink()
-            (path / LOG).touch(exist_ok=False)  # Of two runs that start together, one fails here.
-        except OSError as error:
-            raise InputError(f"cannot write into {path}: {error.strerror}") from error
-        return cls(path)
-
-    @property
-    def report(self) -> Path:
-        """The HTML page."""
-        return self.path / REPORT
+            self._lock("x")  # Of two runs that start together, one fails here.
 
     def snapshot(self, index: int) -> Path:
         """Return the file for an output time."""
         return self.path / f"snapshot_{index:04d}.h5"
 
-    def log(self, line: str) -> None:
-        """Add a line to the log, where it can be read at once."""
-        with (self.path / LOG).open("a", encoding="utf-8", errors="replace") as file:
-            print(line, file=file)
+    def log(self, *lines: str) -> None:
+        """Add lines to the log, where they can be read at once."""
+        try:
+            with self._log.open("a", encoding="utf-8", errors="replace") as file:
+                file.writelines(f"{line}\n" for line in lines)
+        except OSError as error:
+            raise OSError(f"cannot write {self._log}: {error.strerror}") from error
+
+    def is_complete(self) -> bool:
+        """Return whether the run came to its end: only then is the report the log's last word."""
+        if not (self.report.exists() and self._log.exists()):
+            return False
+        last = self._log.read_bytes().splitlines(keepends=True)[-1:]
+        return any(
+            line.startswith(b"# wrote") and line.endswith(f"{REPORT}\n".encode()) for line in last
+        )
+
+    def _results(self) -> list[Path]:
+        return [file for file in self.path.iterdir() if _is_result(file.name)]
+
+    def _protect_results(self, resume: bool) -> None:
+        names = {file.name for file in self._results()}
+        # A run that stopped before its first checkpoint has left nothing to lose.
+        if not names or (resume and (CHECKPOINT in names or names in ({LOG}, {LOG, REPORT}))):
+            return
+        held = f"{self.path} already holds results ({max(names)})"
+        if resume:
+            raise InputError(f"{held}, but no {CHECKPOINT} to go on from: {_FORCE}")
+        raise InputError(f"{held}: {'go on with --resume, ' * (CHECKPOINT in names)}{_FORCE}")
+
+    def _lock(self, mode: str) -> None:
+        try:
+            file = self._locks.enter_context(FileIO(self._log, mode))
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise
+            except OSError:
+                pass  # Some clusters' file systems have no locks.
+        except (BlockingIOError, FileExistsError):
+            raise InputError(f"{self.path} is in use by a run that is still going") from None
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"cannot write into {self.path}: {error.strerror}") from error
 
 
-def _is_result(path: Path) -> bool:
-    return path.name in (LOG, REPORT) or bool(_SNAPSHOT.fullmatch(path.name))
+def _is_result(name: str) -> bool:
+    return name in (LOG, REPORT, CHECKPOINT) or bool(_SNAPSHOT.fullmatch(name))

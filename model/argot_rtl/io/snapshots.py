@@ -10,7 +10,7 @@ import numpy as np
 from argot_rtl.art import checks
 from argot_rtl.errors import InputError
 from argot_rtl.io import containers
-from argot_rtl.io.atomic import replacing
+from argot_rtl.io.atomic import replacing_hdf5
 from argot_rtl.simulation.records import State
 
 FORMAT_VERSION = 1
@@ -40,9 +40,7 @@ class Snapshot(State):
 
 def write_snapshot(path: Path, snapshot: Snapshot) -> None:
     """Write a file that appears whole or not at all."""
-    import h5py  # It is slow to import, and this module is part of the public interface.
-
-    with replacing(path) as file, h5py.File(file, "w") as root:
+    with replacing_hdf5(path) as root:
         for name, unit in UNITS.items():
             cube = getattr(snapshot, name)
             dataset = root.create_dataset(name, data=cube, compression=1, shuffle=True)

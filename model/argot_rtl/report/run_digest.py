@@ -85,15 +85,15 @@ class Digest:
 
     def add(self, step: Step, gas: State) -> None:
         """Take note of a step, and of the gas at its end."""
-        helium = ("x_HeII", "x_HeIII") if np.any(self.setup.gas.helium_mass_fraction) else ()
-        cubes = {name: getattr(gas, name) for name in ("x_HI", "x_HII", *helium, "temperature")}
-        means = {name: float(cube.mean()) for name, cube in cubes.items()}
+        means = {name: float(cube.mean()) for name, cube in self._cubes(gas).items()}
         self.steps.append(step)
         self.means.append(means)
-        if step.output is None:
-            return
+        if step.output is not None:
+            self.add_output(gas)
 
-        across, index = self.cut
+    def add_output(self, gas: State) -> None:
+        """Take note of the gas at an output time."""
+        cubes, (across, index) = self._cubes(gas), self.cut
         slices = {name: c.take(index, across) for name, c in {"n_H": gas.n_H, **cubes}.items()}
         profiles = {name: self._profile(cube) for name, cube in cubes.items()}
         self.outputs.append(Output(gas.time, slices, profiles))
@@ -101,6 +101,10 @@ class Digest:
             if span := each.range_at(gas.time):
                 value = each.measure(gas, self.setup.mesh.cell_size)
                 self.measurements.append(Measurement(each, gas.time, value, span))
+
+    def _cubes(self, gas: State) -> dict[str, Array]:
+        helium = ("x_HeII", "x_HeIII") if np.any(self.setup.gas.helium_mass_fraction) else ()
+        return {name: getattr(gas, name) for name in ("x_HI", "x_HII", *helium, "temperature")}
 
     def _profile(self, cube: Array) -> Profile:
         cell_size = self.setup.mesh.cell_size / KPC

@@ -33,11 +33,16 @@ def steps_left(steps: Sequence[Step], setup: Setup) -> int:
 class Bar:
     """Shows on stderr the simulated time, and the time that is left."""
 
-    def __init__(self, setup: Setup, *, shown: bool) -> None:
+    def __init__(self, setup: Setup, *, shown: bool, done: int = 0) -> None:
         self._setup = setup
         layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
         self._bar = tqdm(
-            desc="starting", total=1, bar_format=layout, leave=False, disable=not shown
+            desc="starting",
+            initial=done,
+            total=done + 1,
+            bar_format=layout,
+            leave=False,
+            disable=not shown,
         )
 
     def advance(self, steps: Sequence[Step]) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from argot_rtl.chemistry import atomic
 from argot_rtl.chemistry.cells import Array, Cells
 from argot_rtl.chemistry.constants import THRESHOLDS
+from argot_rtl.simulation.records import Pace
 from argot_rtl.simulation.setup import Mesh, Stepping
 
 _GROWTH = 2.0
@@ -48,10 +49,16 @@ class StepControl:
     as each cell takes substeps.
     """
 
-    def __init__(self, stepping: Stepping) -> None:
+    def __init__(self, stepping: Stepping, pace: Pace | None = None) -> None:
         self._stepping = stepping
-        self._since, self._limit = 0.0, inf
-        self._ramp, self._hard_steps = 0.0, 0
+        pace = pace or Pace()
+        self._since, self._limit = pace.since, pace.limit
+        self._ramp, self._hard_steps = pace.ramp, pace.hard_steps
+
+    @property
+    def pace(self) -> Pace:
+        """What a new control needs to go on as this one would."""
+        return Pace(self._since, self._limit, self._ramp, self._hard_steps)
 
     def start(self, stop: float, first: float, ramp: float) -> None:
         """Make the first step no longer than `first`, and let steps double from there to `ramp`."""

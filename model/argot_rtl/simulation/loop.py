@@ -15,11 +15,16 @@ from argot_rtl.simulation.records import Budget, ConvergenceError, Seconds, Stat
 from argot_rtl.simulation.setup import Field, Setup
 from argot_rtl.sources.scene import arrange
 
-__all__ = ["Sweep", "evolve"]
+__all__ = ["Sweep", "evolve", "initial_state"]
 
 
 def evolve(
-    setup: Setup, sweep: Sweep, *, compiled: bool = True, backend: Backend | None = None
+    setup: Setup,
+    sweep: Sweep,
+    after: tuple[Step, State] | None = None,
+    *,
+    compiled: bool = True,
+    backend: Backend | None = None,
 ) -> Iterator[tuple[Step, State]]:
     """Run a simulation, and yield the record of each step with the gas at its end.
 
@@ -33,6 +38,8 @@ def evolve(
         What to simulate.
     sweep
         Carries the diffuse light. It is not called on the spot, unless there is a background.
+    after
+        A pair that an earlier call yielded. The run goes on from it, with the same bits.
     compiled
         False takes the plain numpy form of the rays and the chemistry, which is far slower.
     backend
@@ -43,24 +50,28 @@ def evolve(
     ConvergenceError
         If a step does not converge, however much it is shortened, or if only a crawl does.
     """
-    mesh, gas, time = setup.mesh, _initial(setup), 0.0
+    mesh, gas, time, pace, scene = setup.mesh, _initial(setup), 0.0, None, None
     outputs = {when: index for index, when in enumerate(setup.times)}
-    if time in outputs:
+    if after:
+        gas, time, pace = _restored(gas, after[1]), after[0].time, after[0].pace
+        del after  # Or its cubes would stay in memory to the end.
+    elif time in outputs:
         yield Step(time, 0.0, 0, 0, Budget(), Seconds(), outputs[time]), _state(setup, gas, time)
 
     backend = backend or on_the_cpu(compiled=compiled)
     gas = Cells(*map(backend.put, gas))
-    iteration, control = Iteration(setup, sweep, backend), StepControl(setup.stepping)
+    iteration, control = Iteration(setup, sweep, backend), StepControl(setup.stepping, pace)
     switches = {source.until for source in setup.sources if source.until < setup.times[-1]}
     for stop in sorted({*outputs, *switches}):
         while time < stop:
             started, iteration.seconds = perf_counter(), {"argot": 0.0, "art": 0.0}
-            if time == 0 or time in switches:
+            if scene is None or time in switches:
                 shining = [source for source in setup.sources if source.until > time]
                 with iteration.clock("argot"):
                     scene = arrange(
                         shining, mesh.cells, mesh.cell_size, setup.radiation.opening_angle
                     )
+            if time in switches:
                 control.light_changed(time)
             # Light only ever dims, so no later change starts a front.
             if time == 0 and not setup.gas.isothermal:
@@ -88,7 +99,19 @@ def evolve(
             state = _state(setup, Cells(*map(backend.get, gas)) if time in outputs else gas, time)
             rest = perf_counter() - started - sum(iteration.seconds.values())
             seconds = Seconds(**iteration.seconds, rest=rest)
-            yield Step(time, dt, passes, retries, result.budget, seconds, outputs.get(time)), state
+            output, pace = outputs.get(time), control.pace
+            yield Step(time, dt, passes, retries, result.budget, seconds, output, pace), state
+
+
+def initial_state(setup: Setup) -> State:
+    """Return the gas at time 0."""
+    return _state(setup, _initial(setup), 0.0)
+
+
+def _restored(gas: Cells, state: State) -> Cells:
+    cubes = (state.x_HI, state.x_HII, state.x_HeI, state.x_HeII, state.x_HeIII)
+    fractions = np.array([cube.ravel() for cube in cubes[: len(gas.fractions)]])
+    return gas._replace(fractions=fractions, temperature=state.temperature.flatten())
 
 
 def _initial(setup: Setup) -> Cells:

@@ -1,6 +1,7 @@
 """What a simulation gives back: the state of the gas, and a record of each step."""
 
 from dataclasses import dataclass, field
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,6 +102,20 @@ class Seconds:
 
 
 @dataclass(frozen=True)
+class Pace:
+    """All that the control of the step's length remembers from one step to the next."""
+
+    since: float = 0.0
+    """s. When the light last changed."""
+    limit: float = inf
+    """s. The longest next step."""
+    ramp: float = 0.0
+    """s. The first steps double up to this length."""
+    hard_steps: int = 0
+    """How many steps of a crawl were hard to converge."""
+
+
+@dataclass(frozen=True)
 class Step:
     """The record of one step. It holds no cube, so all of a run's can be kept."""
 
@@ -116,6 +131,8 @@ class Step:
     seconds: Seconds
     output: int | None = None
     """If `time` is an output time, its index in `Setup.times`."""
+    pace: Pace = field(default=Pace(), repr=False)
+    """With the gas, it is all that later steps depend on."""
 
 
 class ConvergenceError(RuntimeError):

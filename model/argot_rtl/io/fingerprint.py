@@ -1,0 +1,65 @@
+"""Whether a run that is resumed is still the same run.
+
+The values count, in cgs, and not how they are written or which file they come from.
+"""
+
+import json
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import fields
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+
+from argot_rtl.simulation.setup import PlaneSource, PointSource, Setup
+from argot_rtl.sources.checks import duration
+
+_TIMES, _ENGINE, _HASH = "output.times", "radiation.engine", "sha256:"
+
+_FREE = ("radiation.config", "stepping.max_retries")
+"""They change no bit of a step that succeeds."""
+
+_SAME_BITS = {"golden", "rtl"}
+
+
+def fingerprint(setup: Setup) -> dict[str, Any]:
+    """Return what decides a run's bits, by the configuration's keys, in a form for JSON."""
+    keys: dict[str, Any] = {"mesh.cells": setup.mesh.cells, "mesh.size": setup.mesh.cell_size}
+    for table in ("gas", "radiation", "stepping"):
+        part = getattr(setup, table)
+        keys |= {f"{table}.{each.name}": _value(getattr(part, each.name)) for each in fields(part)}
+    keys["the number of sources"] = len(setup.sources)
+    for name in dict.fromkeys(each.name for each in (*fields(PointSource), *fields(PlaneSource))):
+        column = [getattr(source, name, None) for source in setup.sources]
+        keys[f"a source's {name}"] = _hash(repr(column).encode())
+    keys |= {"cosmology.redshift": setup.redshift, _TIMES: setup.times}
+    return dict(json.loads(json.dumps({key: keys[key] for key in keys if key not in _FREE})))
+
+
+def difference(before: Mapping[str, Any], now: Mapping[str, Any], time: float) -> str | None:
+    """Return why a run that has reached `time` cannot go on with the fingerprint `now`, or None.
+
+    It can if the steps so far are those that it would have taken with `now` from the start.
+    """
+    for key, old in before.items():
+        new: Any = now.get(key)
+        if key == _TIMES:
+            # Steps are sized by the output that they lead to, and by no later one.
+            fixed = old[: bisect_left(old, time) + 1]
+            if new[: len(fixed)] != fixed:
+                return f"{key} has changed, and only those after {duration(fixed[-1])} may"
+        elif new != old and not (key == _ENGINE and {old, new} == _SAME_BITS):
+            # A number in cgs would not be what the user wrote.
+            shown = key == "mesh.cells" or (isinstance(old, int | str) and _HASH not in str(old))
+            return f"{key} has changed" + f" from {json.dumps(old)} to {json.dumps(new)}" * shown
+    return None
+
+
+def _value(value: object) -> object:
+    array = np.asarray(value)
+    return _hash(np.ascontiguousarray(array, "<f8").data) if array.ndim > 1 else array.tolist()
+
+
+def _hash(data: bytes | memoryview) -> str:
+    return _HASH + sha256(data).hexdigest()
