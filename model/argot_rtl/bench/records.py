@@ -1,0 +1,85 @@
+"""What `argot bench` is asked, and what it finds. Its JSON file holds these fields."""
+
+from dataclasses import dataclass, field
+
+BANDS = 3
+
+
+@dataclass(frozen=True)
+class Job:
+    """One engine on a mesh of side³ cells."""
+
+    engine: str
+    side: int
+    nside: int
+    threads: int
+    directions: int
+    """How many of them are timed: all, an evenly spread share, or none."""
+    budget: float
+    """The seconds within which a call is repeated."""
+
+    @property
+    def all_directions(self) -> int:
+        """The directions of a whole sweep."""
+        return 12 * self.nside**2
+
+    @property
+    def estimated(self) -> bool:
+        """Whether the time is scaled up from a share of the directions."""
+        return self.directions < self.all_directions
+
+    @property
+    def array_bytes(self) -> int:
+        """The size of the two inputs and the two outputs, in float64."""
+        return 4 * 8 * BANDS * self.side**3
+
+
+@dataclass(frozen=True)
+class SweepTime:
+    """The time of a whole call."""
+
+    job: Job
+    seconds: list[float]
+    """Of each repetition, by the wall clock."""
+    peak_bytes: int
+    """The process's resident memory at its highest, with Python and its libraries."""
+    idle_bytes: int
+    """The same before the input was made."""
+
+    @property
+    def rate(self) -> float:
+        """Cell-directions per second, in the fastest repetition."""
+        return self.job.side**3 * self.job.all_directions / min(self.seconds)
+
+
+@dataclass(frozen=True)
+class StepTime:
+    """The mean of a simulation's first steps, in seconds."""
+
+    job: Job
+    steps: int
+    passes: float
+    argot: float
+    art: float
+    rest: float
+    peak_bytes: int
+
+
+@dataclass(frozen=True)
+class Omission:
+    """What was not timed, and why."""
+
+    engine: str
+    side: int | None
+    reason: str
+    failed: bool = False
+
+
+@dataclass
+class Findings:
+    """All of one run."""
+
+    machine: dict[str, str]
+    sweeps: list[SweepTime] = field(default_factory=list)
+    steps: list[StepTime] = field(default_factory=list)
+    omitted: list[Omission] = field(default_factory=list)

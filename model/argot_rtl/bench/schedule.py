@@ -1,0 +1,83 @@
+"""Plan the measurements within a time budget, and run each in a fresh process."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from argot_rtl.bench.engines import ENGINES
+from argot_rtl.bench.records import Findings, Job, Omission, StepTime, SweepTime
+
+# Fewer directions than this do not stand for all.
+_LEAST_DIRECTIONS = 12
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to measure."""
+
+    engines: Sequence[str]
+    sides: Sequence[int]
+    threads: Sequence[int]
+    """An engine with a baseline runs on each of these, and the baseline on the largest."""
+    nside: int
+    budget: float
+    """Seconds for one figure."""
+    step_side: int
+    """The mesh of the simulation, or 0 for none."""
+
+
+def sweep_jobs(request: Request, name: str) -> Iterator[Job]:
+    """Yield an engine's jobs. One that has no directions does not fit the budget."""
+    engine, everything = ENGINES[name], 12 * request.nside**2
+    counts = sorted(set(request.threads)) if engine.threaded else [1]
+    for threads in counts if engine.baseline else counts[-1:]:
+        for side in request.sides:
+            fit = request.budget * engine.patience * engine.guess * threads / side**3
+            if fit >= everything or side <= engine.whole_up_to:
+                directions = everything
+            else:
+                directions = int(fit) if engine.divisible and fit >= _LEAST_DIRECTIONS else 0
+            yield Job(name, side, request.nside, threads, directions, request.budget)
+
+
+def measure(request: Request, findings: Findings) -> None:
+    """Add to `findings` one figure at a time, so that an interrupted run keeps what it has."""
+    for name in request.engines:
+        if problem := ENGINES[name].problem():
+            findings.omitted.append(Omission(name, None, problem))
+            continue
+        for job in sweep_jobs(request, name):
+            if not job.directions:
+                findings.omitted.append(Omission(name, job.side, "too slow for the budget"))
+            elif found := _in_a_process("sweep", job, findings):
+                findings.sweeps.append(SweepTime(job, **found))
+        if request.step_side and ENGINES[name].simulates:
+            job = replace(job, side=request.step_side, directions=job.all_directions)
+            if found := _in_a_process("step", job, findings):
+                findings.steps.append(StepTime(job, **found))
+
+
+def _in_a_process(kind: str, job: Job, findings: Findings) -> dict[str, Any]:
+    """Return what the worker found. If it failed, record that and return nothing."""
+    _log.info(f"timing a {kind}: {job.engine}, {job.side}³ cells, threads: {job.threads}")
+    done = subprocess.run(
+        [sys.executable, "-m", "argot_rtl.bench.worker", kind, json.dumps(asdict(job))],
+        env={**os.environ, "NUMBA_NUM_THREADS": str(job.threads)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if done.returncode == 0:
+        return dict(json.loads(done.stdout.splitlines()[-1]))
+    killed = f"killed by signal {-done.returncode}, perhaps for lack of memory"
+    cause = killed if done.returncode < 0 else done.stderr.strip().rpartition("\n")[2]
+    reason = f"the {kind} failed: {cause}"
+    findings.omitted.append(Omission(job.engine, job.side, reason, failed=True))
+    return {}

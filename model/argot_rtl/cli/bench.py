@@ -1,0 +1,126 @@
+"""`argot bench`."""
+
+import argparse
+import math
+from pathlib import Path
+
+from argot_rtl.art import checks
+from argot_rtl.bench.engines import ENGINES
+from argot_rtl.bench.records import BANDS, Findings
+from argot_rtl.cli.options import add_nside
+from argot_rtl.errors import InputError
+from argot_rtl.io.atomic import check_output, replacing
+
+SUMMARY = "measure the engines' speed and memory, beside the paper's ray-by-ray method"
+
+_PLOTS = ".png", ".svg", ".pdf"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments."""
+    add = parser.add_argument
+    add(
+        "--sizes",
+        type=_counts,
+        default="16,32,64,128,256",
+        metavar="N[,N...]",
+        help="the sides of the meshes (default: %(default)s)",
+    )
+    add(
+        "--engines",
+        type=_engines,
+        default=",".join(ENGINES),
+        metavar="E[,E...]",
+        help="default: %(default)s",
+    )
+    add(
+        "--threads",
+        type=_counts,
+        metavar="N[,N...]",
+        help="the baseline runs on the largest of them (default: one, and a thread for each core)",
+    )
+    add_nside(parser)
+    add(
+        "--budget",
+        type=float,
+        default=4.0,
+        metavar="SECONDS",
+        help="for one figure; a slow engine does a share of the directions (default: %(default)g)",
+    )
+    add(
+        "--step-size",
+        type=int,
+        default=32,
+        metavar="N",
+        help="the side of the simulation whose step is timed, or 0 for none (default: %(default)s)",
+    )
+    add("--json", type=Path, metavar="FILE", help="write all that was measured")
+    add("--plot", type=Path, metavar="FILE", help=f"draw the rates: {', '.join(_PLOTS)}")
+
+
+def run(options: argparse.Namespace) -> bool:
+    """Measure, print and write. Only a measurement that fails is a failure: a slow one is not."""
+    from argot_rtl.bench import machine, schedule
+
+    _check(options)
+    request = schedule.Request(
+        engines=options.engines,
+        sides=options.sizes,
+        threads=options.threads or [1, machine.cores()],
+        nside=options.nside,
+        budget=options.budget,
+        step_side=options.step_size,
+    )
+    findings = Findings(machine.describe())
+    try:
+        schedule.measure(request, findings)
+    except KeyboardInterrupt:
+        if findings.sweeps:
+            _report(findings, None, None)
+        raise
+    _report(findings, options.json, options.plot)
+    return bool(findings.sweeps) and not any(each.failed for each in findings.omitted)
+
+
+def _check(options: argparse.Namespace) -> None:
+    largest = max(options.sizes)
+    checks.require_memory("size", largest, 8 * 8 * BANDS * largest**3)
+    checks.nside(options.nside, largest)
+    if not 0 < options.budget < math.inf:
+        raise InputError(f"--budget must be finite and above 0, not {options.budget:g}")
+    if options.step_size < 0:
+        raise InputError(f"--step-size must be at least 0, not {options.step_size}")
+    if options.plot and options.plot.suffix.lower() not in _PLOTS:
+        raise InputError(f"cannot draw {options.plot}: its name must end in {', '.join(_PLOTS)}")
+    if options.plot and options.json and options.plot.resolve() == options.json.resolve():
+        raise InputError(f"--json and --plot are both {options.plot}")
+    for path in filter(None, (options.json, options.plot)):
+        check_output(path)
+
+
+def _report(findings: Findings, json: Path | None, plot: Path | None) -> None:
+    from argot_rtl.bench import output
+
+    print(output.as_text(findings))
+    if json:
+        with replacing(json) as file:
+            file.write(output.as_json(findings).encode())
+    if plot and findings.sweeps:
+        with replacing(plot) as file:
+            output.as_figure(findings).savefig(file, format=plot.suffix[1:].lower(), dpi=110)
+
+
+def _counts(text: str) -> list[int]:
+    parts = text.split(",")
+    if not all(part.strip().isdecimal() and int(part) > 0 for part in parts):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of positive integers like 16,32")
+    return sorted(set(map(int, parts)))
+
+
+def _engines(text: str) -> list[str]:
+    names = list(dict.fromkeys(name.strip() for name in text.split(",")))
+    for name in names:
+        if name not in ENGINES:
+            known = ", ".join(ENGINES)
+            raise argparse.ArgumentTypeError(f"unknown engine {name!r}: choose from {known}")
+    return names
