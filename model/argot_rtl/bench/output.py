@@ -73,7 +73,7 @@ def as_text(findings: Findings) -> str:
         for job in (found.job for found in findings.sweeps)
         if job.estimated
     ]
-    omitted = defaultdict(list)
+    omitted: dict[tuple[str, str], list[str]] = defaultdict(list)
     for each in findings.omitted:
         omitted[each.engine, each.reason] += [f"{each.side}³"] if each.side else []
     for (engine, reason), where in omitted.items():

@@ -52,7 +52,7 @@ def time_sweep(job: Job) -> dict[str, Any]:
     if job.estimated:
         # The set-up, which is a call with no directions, counts only once.
         rows, table = spread(job), geometry((job.side,) * 3, job.nside)
-        share = table.passes[rows].sum() / table.passes.sum()
+        share = float(table.passes[rows].sum() / table.passes.sum())
         some, none = timed(rows), timed(rows[:0])
         seconds = [none + max(some - none, 0) / share]
     else:

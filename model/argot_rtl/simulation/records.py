@@ -6,8 +6,6 @@ from math import inf
 import numpy as np
 from numpy.typing import NDArray
 
-from argot_rtl.sources.checks import duration
-
 Array = NDArray[np.float64]
 
 
@@ -145,6 +143,8 @@ class ConvergenceError(RuntimeError):
         self.cell, self.change, self.time, self.dt, self.stalled = cell, change, time, dt, stalled
 
     def __str__(self) -> str:
+        from argot_rtl.sources.checks import duration  # `argot --help` should not load astropy.
+
         cell, time, dt = list(self.cell), duration(self.time), duration(self.dt, 3)
         if self.stalled:
             return (
