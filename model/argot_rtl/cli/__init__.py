@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from argot_rtl.cli import bench, compare, doctor, example, plan, run, sweep
+from argot_rtl.cli import bench, compare, doctor, example, plan, rtl, run, sweep
 from argot_rtl.cosim.tools import ToolError
 from argot_rtl.errors import HardwareError, InputError
 from argot_rtl.simulation.records import ConvergenceError

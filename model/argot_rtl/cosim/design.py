@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -10,18 +9,16 @@ from pathlib import Path
 
 from filelock import FileLock
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-_INSTALLED = (_PACKAGE / "_rtl").is_dir()
+from argot_rtl.spec.sources import INSTALLED, RTL, needed_by
 
-RTL = _PACKAGE / "_rtl" if _INSTALLED else _PACKAGE.parents[1] / "rtl"
-"""The Verilog: the copy in an installed wheel, or else the checkout's."""
+__all__ = ["RTL", "Design", "cache_folder"]
 
 
 def cache_folder() -> Path:
     """Return where builds are kept: `ARGOT_CACHE`, the checkout's `build/`, or the user's cache."""
     if "ARGOT_CACHE" in os.environ:
         return Path(os.environ["ARGOT_CACHE"]).resolve()
-    if _INSTALLED:
+    if INSTALLED:
         return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "argot-rtl"
     return RTL.parent / "build" / "cache"
 
@@ -38,21 +35,7 @@ class Design:
 
     def sources(self) -> list[Path]:
         """Return the files that the top needs, each after those that it uses."""
-        files = {path.stem: path for root in self.folders for path in root.rglob("argot_*.sv")}
-        if self.top not in files:
-            raise FileNotFoundError(f"no {self.top}.sv in {', '.join(map(str, self.folders))}")
-        ordered: list[Path] = []
-
-        def visit(name: str) -> None:
-            path = files.pop(name, None)
-            if path is not None:
-                code = re.sub(r"//.*", "", path.read_text(encoding="utf-8"))
-                for used in sorted(set(re.findall(r"\bargot_\w+", code))):
-                    visit(used)
-                ordered.append(path)
-
-        visit(self.top)
-        return ordered
+        return needed_by(self.top, self.folders)
 
     def read_slang(self, options: str = "") -> str:
         """Return the Yosys command that elaborates the design."""

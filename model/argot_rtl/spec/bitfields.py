@@ -125,3 +125,5 @@ class Package:
     items: tuple[Constant | Codes | Layout, ...]
     registers: tuple[Register, ...] = field(default=())
     register_address_width: int = 0
+    host_only: tuple[Constant, ...] = ()
+    """What a driver needs and the Verilog does not. It goes into the C header alone."""

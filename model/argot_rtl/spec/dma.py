@@ -182,4 +182,12 @@ PACKAGE = Package(
     ),
     registers=REGISTERS,
     register_address_width=(MODULE_BYTES - 1).bit_length(),
+    host_only=(
+        Constant("ModuleBytes", MODULE_BYTES, "A module's registers start at direction * this."),
+        Constant("TableBytes", TABLE_BYTES),
+        *(
+            Constant(f"{way.name}_FIFO_ADDRESS", address, "For the register FIFO_ADDRESS.", 64)
+            for way, address in FIFO_ADDRESSES.items()
+        ),
+    ),
 )

@@ -1,0 +1,52 @@
+"""`argot rtl`."""
+
+import argparse
+from pathlib import Path
+
+from argot_rtl.cli.options import add_config
+from argot_rtl.spec import configs
+
+SUMMARY = "list the Verilog's modules, or export one for a project of your own"
+
+_EXPORT = "write a module's sources, a file list, its constraints and the C header"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments."""
+    verbs = parser.add_subparsers(dest="verb", metavar="VERB", required=True)
+    verbs.add_parser("list", help="print the name of each module")
+    command = verbs.add_parser("export", help=_EXPORT, description=_EXPORT)
+    add = command.add_argument
+    add("folder", type=Path, metavar="DIR", help="it is made if need be")
+    add("--top", default="argot_top", metavar="MODULE", help="default: %(default)s")
+    add_config(command)
+    add("--force", action="store_true", help="replace files of the same names that differ")
+
+
+def run(options: argparse.Namespace) -> bool:
+    """Print the list, or write the files and say how to compile them."""
+    from argot_rtl import export
+
+    if options.verb == "list":
+        print(*export.modules(), sep="\n")
+        return True
+    found = export.gather(options.top, configs.named(options.config))
+    export.write(found, options.folder, force=options.force)
+
+    top, listing = found.top, export.FILE_LIST
+    values = ", ".join(f"{name}={value}" for name, value in found.parameters.items())
+    no_constraints = "none are needed, as it has one clock"
+    if found.unconstrained:
+        no_constraints = "WRITE YOUR OWN: it crosses clocks, and rtl/argot_sync.sv has the rule"
+    print(
+        f"wrote {top} to {options.folder}\n"
+        f"  sources      {len(found.under('rtl'))} in rtl/, in the order of {listing}\n"
+        f"  parameters   {values or 'none depends on the configuration'}\n"
+        f"  constraints  {', '.join(found.under('constraints')) or no_constraints}\n"
+        f"  C header     {export.HEADER}\n"
+        "To compile it, in that folder:\n"
+        f"  iverilog -g2012 -s {top} -f {listing}\n"
+        f"  verilator --lint-only -Wall --top-module {top} -f {listing}\n"
+        f"  yosys -p 'read_slang --top {top} -f {listing}'"
+    )
+    return True

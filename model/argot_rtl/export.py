@@ -1,0 +1,107 @@
+"""A module of the Verilog with all that it needs, as files for another project."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from math import prod
+from pathlib import Path
+
+from argot_rtl.errors import InputError
+from argot_rtl.io.atomic import check_output, replacing
+from argot_rtl.io.tables import suggestion
+from argot_rtl.spec import c_header
+from argot_rtl.spec.configs import Config
+from argot_rtl.spec.generate import PACKAGES
+from argot_rtl.spec.records import BEAT_BYTES
+from argot_rtl.spec.sources import RTL, files_in, needed_by
+
+FILE_LIST, HEADER = "files.f", "include/argot.h"
+
+
+@dataclass(frozen=True)
+class Export:
+    """What there is to write."""
+
+    top: str
+    parameters: Mapping[str, int]
+    """Those that the configuration sets. They are the defaults in the top's file."""
+    files: Mapping[str, str]
+    """The text of each, by its path in the folder."""
+
+    def under(self, folder: str) -> list[str]:
+        """Return the paths of the files in "rtl" or in "constraints"."""
+        return [name for name in self.files if name.startswith(f"{folder}/")]
+
+    @property
+    def unconstrained(self) -> bool:
+        """Whether a signal changes clocks, and no file of constraints is written for this top."""
+        return "rtl/argot_sync.sv" in self.files and not self.under("constraints")
+
+
+def modules() -> list[str]:
+    """Return the names that may be a top."""
+    return sorted(name for name in files_in([RTL]) if not name.endswith("_pkg"))
+
+
+def gather(top: str, config: Config) -> Export:
+    """Return a module's files. Its name may lack the `argot_`."""
+    top = top if top.startswith("argot_") else f"argot_{top}"
+    if top not in (known := modules()):
+        raise InputError(f"there is no module {top!r}: {suggestion(top, known)}")
+    files, parameters = _read("rtl", needed_by(top)), {}
+    listing = "".join(f"{name}\n" for name in files)
+
+    # A default needs no flag in any tool, and also holds wherever the module is instantiated.
+    own = f"rtl/{top}.sv"
+    for name, value in _parameters(top, config).items():
+        default = rf"^( *parameter +int +{name} *= *)\d+\b"
+        files[own], found = re.subn(default, rf"\g<1>{value}", files[own], flags=re.MULTILINE)
+        if found:
+            parameters[name] = value
+
+    # The first paragraph of a file of constraints names the tops that it is for.
+    for name, text in _read("constraints", sorted((RTL / "constraints").iterdir())).items():
+        if top in re.findall(r"\w+", re.split(r"\n#?\n", text)[0]):
+            files[name] = text
+    files |= {FILE_LIST: listing, HEADER: c_header.render(PACKAGES)}
+    return Export(top, parameters, files)
+
+
+def write(export: Export, folder: Path, *, force: bool = False) -> None:
+    """Write the files. Unless `force`, none is written if one is there with another content."""
+    wanted = {folder / name: text.encode() for name, text in export.files.items()}
+    try:
+        for path, content in wanted.items():
+            if path.exists() or path.is_symlink():
+                check_output(path)
+                if not force and not (path.exists() and path.read_bytes() == content):
+                    raise InputError(
+                        f"{path} exists and differs: choose another folder, or use --force"
+                    )
+        for path in wanted:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            check_output(path)
+    except OSError as error:
+        cause = "it is not a folder" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"cannot write into {error.filename}: {cause}") from error
+    for path, content in wanted.items():
+        with replacing(path) as file:
+            file.write(content)
+
+
+def _read(folder: str, paths: Iterable[Path]) -> dict[str, str]:
+    return {f"{folder}/{path.name}": path.read_text(encoding="utf-8") for path in paths}
+
+
+def _parameters(top: str, config: Config) -> dict[str, int]:
+    """Return the configuration, and what `argot_top` works out from it for its parts."""
+    derived = {
+        **dict(zip(("BlockX", "BlockY", "BlockZ"), config.block, strict=True)),
+        "Pes": config.pe_count,
+        "Cells": prod(config.block),
+        "BlockBeats": config.block_bytes // BEAT_BYTES,
+        "CellAddressWidth": (config.side**3 - 1).bit_length(),
+    }
+    if top in ("argot_link", "argot_ray_gather", "argot_ray_scatter"):
+        derived["Width"] = 32 * config.bands  # Elsewhere it is that of any word.
+    return config.parameters | derived

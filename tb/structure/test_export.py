@@ -1,0 +1,142 @@
+"""`argot rtl export`: what it writes compiles alone, in the configuration asked for."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from argot_rtl import export
+from argot_rtl.cli import main
+from argot_rtl.cosim import tools
+from argot_rtl.cosim.design import Design
+from argot_rtl.spec.sources import RTL
+from tb.structure import constraints
+from tb.structure.crossings import Netlist
+
+ODD = "pes=1x3x2,side=4,bands=2"
+CONSTRAINED = ["argot_dma_controller"]
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def argot(capsys):
+    return lambda line: (main(line.split()), *capsys.readouterr())
+
+
+def shell(line):
+    done = subprocess.run(
+        shlex.split(line), cwd="out", env=tools.environment(), capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+    return done.stdout
+
+
+def files():
+    return {path.as_posix(): path.read_text() for path in Path("out").rglob("*") if path.is_file()}
+
+
+def assert_compiles_alone(argot, top, config):
+    """Run the three commands that the export prints."""
+    status, out, _ = argot(f"rtl export out --top {top} --config {config}")
+    commands = out.splitlines()[-3:]
+    assert (status, [line.split()[0] for line in commands]) == (
+        0,
+        ["iverilog", "verilator", "yosys"],
+    )
+    for line in commands:
+        shell(line)
+
+
+@pytest.mark.parametrize("top", ["top", "link", "dma_controller", "pe", "emg", "argot_fifo"])
+def test_an_export_compiles_alone(argot, top):
+    assert_compiles_alone(argot, top, "pes=1x1x2,side=4,bands=1")
+
+
+def test_it_holds_no_more_than_the_module_needs(argot):
+    out = argot("rtl export out --top dual_clock_fifo")[1]
+    sources = ["rtl/argot_sync.sv", "rtl/argot_dual_clock_fifo.sv"]
+    assert set(files()) == {f"out/{name}" for name in (*sources, "files.f", "include/argot.h")}
+    assert files()["out/files.f"].split() == sources
+    assert "WRITE YOUR OWN" in out
+    assert "none are needed" in argot("rtl export other --top fifo")[1]
+
+
+def test_the_parameters_are_those_that_the_top_gives_its_parts(argot):
+    """Icarus prints each part's parameters twice: inside the exported top, and exported alone."""
+
+    def elaborated(top):
+        argot(f"rtl export out --top {top} --config {ODD} --force")
+        shell(f"iverilog -g2012 -s argot_{top} -f files.f")
+        found = {}
+        for scope in Path("out/a.out").read_text().split("\nS_"):
+            if module := re.search(r'\.scope module, "[^"]*" "(\w+)"', scope):
+                values = re.findall(r'\.param/l "(\w+)" 0 .*C4<([01]+)>', scope)
+                found[module[1]] = {name: int(bits, 2) for name, bits in values}
+        return found
+
+    inside = elaborated("top")
+    expected = {"PesX": 1, "PesY": 3, "PesZ": 2, "Side": 4, "Bands": 2}
+    assert inside["argot_top"].items() >= expected.items()
+    for part in ("counters", "visits", "block_mover", "pass_maker", "pe_cells", "pe"):
+        assert elaborated(part)[f"argot_{part}"] == inside[f"argot_{part}"]
+    assert elaborated("link")["argot_link"]["Width"] == 64
+
+
+@pytest.mark.parametrize("top", CONSTRAINED)
+def test_the_constraints_cover_every_crossing_of_the_top(argot, tmp_path, top):
+    argot(f"rtl export out --top {top} --config pes=1x1x1,side=4,bands=1")
+    netlist = Netlist(Design(top, folders=(tmp_path / "out",)), tmp_path)
+    for suffix in constraints.SPELLINGS:
+        joined = tmp_path / f"all{suffix}"
+        joined.write_text("".join(text for name, text in files().items() if name.endswith(suffix)))
+        assert constraints.problems(joined, netlist, tmp_path) == set()
+
+
+def test_every_file_of_constraints_is_for_some_top(argot):
+    for top in CONSTRAINED:
+        argot(f"rtl export out --top {top} --force")
+    ours, all_of_them = (folder / "constraints" for folder in (Path("out"), RTL))
+    assert {path.name for path in ours.iterdir()} == {path.name for path in all_of_them.iterdir()}
+
+
+def test_a_users_file_is_replaced_only_by_force(argot):
+    assert [argot("rtl export out --top pe")[0] for _ in range(2)] == [0, 0]
+    clean = files()
+    Path("out/files.f").write_text("mine")
+    Path("out/rtl/mine.sv").write_text("mine")
+    Path("out/rtl/argot_pe.sv").unlink()
+    before = files()
+    status, _, err = argot("rtl export out --top pe")
+    assert (status, "out/files.f exists and differs" in err, files()) == (2, True, before)
+    assert argot("rtl export out --top pe --force")[0] == 0
+    assert files() == clean | {"out/rtl/mine.sv": "mine"}
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("export out --top argot_fiffo", "did you mean 'argot_fifo'?"),
+        ("export out --top argot_pkg", "there is no module 'argot_pkg'"),
+        ("export out --config huge", "unknown configuration 'huge'"),
+        ("export file", "cannot write into file"),
+        ("export", "required: DIR"),
+        ("", "required: VERB"),
+    ],
+)
+def test_a_bad_command_gets_one_line(argot, line, complaint):
+    Path("file").touch()
+    status, out, err = argot(f"rtl {line}")
+    assert (status, out, err.count("\n"), complaint in err) == (2, "", 1, True), err
+    assert [path.name for path in Path().iterdir()] == ["file"]
+
+
+def test_the_list_has_every_module(argot):
+    texts = [path.read_text() for path in RTL.rglob("*.sv")]
+    declared = sorted(name for text in texts for name in re.findall(r"^module (\w+)", text, re.M))
+    assert argot("rtl list")[1].split() == export.modules() == declared
