@@ -19,6 +19,7 @@ _COMMANDS = {
     "compare": compare,
     "example": example,
     "bench": bench,
+    "rtl": rtl,
     "doctor": doctor,
 }
 
