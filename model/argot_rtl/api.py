@@ -11,7 +11,7 @@ from argot_rtl.art.result import DEFAULT_NSIDE, Result
 from argot_rtl.art.scaling import prepare
 from argot_rtl.cosim.tools import ToolError
 from argot_rtl.errors import InputError
-from argot_rtl.spec import configs
+from argot_rtl.spec import configs, torus
 
 DEFAULT_ENGINE = "cpu"
 DEFAULT_CONFIG = configs.DEFAULT
@@ -26,6 +26,7 @@ def sweep(
     engine: str = DEFAULT_ENGINE,
     config: str = DEFAULT_CONFIG,
     *,
+    fpgas: configs.Shape = torus.ONE_FPGA,
     progress: Progress | None = None,
 ) -> Result:
     """Carry diffuse light through a mesh of cubic cells, and return the mean intensity.
@@ -47,6 +48,8 @@ def sweep(
     config
         The hardware that "rtl" simulates: a name, or a text such as "pes=4x4x4,side=4,bands=1".
         It never changes the result.
+    fpgas
+        The number of FPGAs along x, y and z of the torus that "rtl" simulates. Nor does this.
     progress
         Called with the fraction that is done, from the calling thread.
 
@@ -58,10 +61,13 @@ def sweep(
         If "rtl" cannot run on this machine, or the simulated accelerator fails.
     """
     check_engine(engine, config)
+    fpgas = check_fpgas(fpgas, engine)
     if progress is not None and not callable(progress):
         raise InputError(f"progress must be a function of the fraction done, not {progress!r}")
     hardware = configs.named(config)
     problem, scaling = prepare(kappa, source, cell_size, nside, background)
+    if fpgas != torus.ONE_FPGA:
+        return scaling.result(_rtl_engine().sweep(problem, hardware, progress, fpgas), engine)
     return scaling.result(ENGINES[engine](problem, hardware, progress), engine)
 
 
@@ -70,6 +76,14 @@ def check_engine(engine: str, config: str) -> None:
     if not isinstance(engine, str) or engine not in ENGINES:
         raise InputError(f"unknown engine {engine!r}: choose from {', '.join(ENGINES)}")
     configs.named(config)
+
+
+def check_fpgas(fpgas: object, engine: str) -> configs.Shape:
+    """Return the shape of a torus, or raise `InputError` if it is none that the engine can use."""
+    counts = torus.checked(fpgas)
+    if counts != torus.ONE_FPGA and engine != "rtl":
+        raise InputError(f"fpgas needs the engine 'rtl', not {engine!r}")
+    return counts
 
 
 def check_sweep(shape: tuple[int, int, int], nside: int, engine: str, config: str) -> None:

@@ -4,6 +4,8 @@
 //
 // Start:    one pulse while busy_o is low. Hold job_i until done_o rises, which it does as busy_o
 //           falls. done_o and the errors then stay until the next start; acknowledge_i clears done_o.
+// Links:    link_failed_i ends the job with its current step. Hold it until busy_o falls, and cut the
+//           sweep short.
 // Reset:    synchronous; it abandons the job.
 module argot_job
   import argot_dma_pkg::DmaErrorWidth;
@@ -27,6 +29,7 @@ module argot_job
     input  logic                     start_i,
     input  logic                     staged_i,       // with start_i
     input  logic                     acknowledge_i,
+    input  logic                     link_failed_i,
     output logic                     busy_o,
     output logic                     done_o,
     output logic [JobErrorWidth-1:0] error_o,
@@ -88,12 +91,13 @@ module argot_job
       state_q == FetchCells ? cells : state_q == FetchTable ? geometry : job_i.gpu_result;
   assign transfer_dwords_o = state_q == FetchTable ? job_i.table_bytes / DwordBytes : cells_dwords;
 
-  logic accepted, transferred, swept, ends;
-  assign accepted = planned && verdict == JobErrorNone;
-  assign transferred = transfer_done_i && transfer_error_i == DmaErrorNone;
-  assign swept = state_q == Sweep && !sweep_busy_i;
+  logic accepted, transferred, sweep_ends, swept, ends;
+  assign accepted = planned && verdict == JobErrorNone && !link_failed_i;
+  assign transferred = transfer_done_i && transfer_error_i == DmaErrorNone && !link_failed_i;
+  assign sweep_ends = state_q == Sweep && !sweep_busy_i;
+  assign swept = sweep_ends && !link_failed_i;
   assign sweep_start_o = staged_q ? accepted : state_q == FetchTable && transferred;
-  assign ends = planned && !accepted || staged_q && swept ||
+  assign ends = planned && !accepted || sweep_ends && (staged_q || !swept) ||
       transfer_done_i && (state_q == SendCells || !transferred);
   assign busy_o = state_q != Idle;
 
@@ -117,8 +121,9 @@ module argot_job
       transfer_valid_o <= transfer_valid_o && !transfer_ready_i ||
           !staged_q && (accepted || state_q == FetchCells && transferred || swept);
       done_o <= ends || done_o && !acknowledge_i;
-      if (planned) error_o <= verdict;
-      if (transfer_done_i && !transferred) begin
+      if (ends && link_failed_i) error_o <= JobErrorLink;
+      if (planned && verdict != JobErrorNone) error_o <= verdict;
+      if (transfer_done_i && transfer_error_i != DmaErrorNone) begin
         error_o <= JobErrorDma;
         dma_error_o <= transfer_error_i;
       end

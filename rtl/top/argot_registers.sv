@@ -34,6 +34,7 @@ module argot_registers
     input logic                     settling_i,
     input logic [JobErrorWidth-1:0] error_i,
     input logic [JobErrorWidth-1:0] dma_error_i,
+    input links_t                   links_i,
     input counts_t                  counts_i
 );
   if (Bands > argot_pkg::MaxBands) begin : g_too_many_bands
@@ -121,6 +122,7 @@ module argot_registers
         RegArray: control_readdata_o <= array;
         RegPe: control_readdata_o <= pe;
         RegStatus: control_readdata_o <= status;
+        RegLinks: control_readdata_o <= links_i;
         default: control_readdata_o <= '0;
       endcase
       for (int i = 0; i < JobWidth / 32; i++) begin

@@ -1,8 +1,9 @@
 // One ART sweep of a mesh in board memory: the paper's Figure 7 and Algorithm 1. For each octant the
 // blocks go through the PE array one by one, and the rays between them through the ray buffer.
+// Along a linked axis the next block is another FPGA's: see argot_ray_router.
 //
 // Start:    one pulse while busy_o is low. Hold the other inputs until busy_o falls again, which it
-//           does once the result is in memory.
+//           does once the result is in memory, and the links have taken all their rays.
 // Reset:    synchronous. Reset the memory's port with it.
 module argot_sweep
   import argot_pkg::*;
@@ -13,7 +14,13 @@ module argot_sweep
     parameter  int Side = 8,
     parameter  int Bands = 3,
     parameter  int MultiplierWidth = argot_arith_pkg::HardMultiplierWidth,  // see argot_product
-    localparam int Pes = PesX * PesY * PesZ
+    parameter  int Links = 1,  // 0 if no axis can be linked
+    localparam int Pes = PesX * PesY * PesZ,
+    localparam int BesX = 2 * PesY * PesZ,
+    localparam int BesY = 2 * PesX * PesZ,
+    localparam int BesZ = 2 * PesX * PesY,
+    localparam int Bes = BesX + BesY + BesZ,
+    localparam int RayWidth = 32 * Bands
 ) (
     input logic clk_i,
     input logic rst_ni,
@@ -24,7 +31,17 @@ module argot_sweep
     input  logic [      Octants*32-1:0] directions_i,  // of each octant, in the table's order
     input  plan_t                       plan_i,
     input  logic [        Bands*32-1:0] background_i,
+    input  logic [                 2:0] linked_i,      // these two as in torus_t
+    input  logic [           Faces-1:0] ends_i,
     output logic                        busy_o,
+
+    // To and from the links: a channel for each BE, numbered as in argot_fabric.
+    output logic [Bes*RayWidth-1:0] sent_data_o,
+    output logic [         Bes-1:0] sent_valid_o,
+    input  logic [         Bes-1:0] sent_ready_i,
+    input  logic [Bes*RayWidth-1:0] received_data_i,
+    input  logic [         Bes-1:0] received_valid_i,
+    output logic [         Bes-1:0] received_ready_o,
 
     output logic [AddressWidth-1:0] memory_address_o,
     output logic [  BurstWidth-1:0] memory_burstcount_o,
@@ -40,10 +57,14 @@ module argot_sweep
     output logic [Pes-1:0] output_stall_o
 );
   localparam int Cells = Pes * Side ** 3;
-  localparam int RayWidth = 32 * Bands;
 
   visit_t visit;
-  logic visit_valid, visit_ready, walking;
+  logic [Faces-1:0] ends, walls;
+  logic [2:0] two_way, forwarding;  // by axis: of the ray buffer
+  logic visit_valid, visit_ready, walking, sequencing;
+
+  assign walls  = visit.walls;
+  assign busy_o = sequencing || forwarding != '0;
 
   argot_visits #(
       .BlockBeats(Cells * Bands / LanesPerBeat)
@@ -54,6 +75,7 @@ module argot_sweep
       .cells_i,
       .directions_i,
       .blocks_i(plan_i.blocks),
+      .ends_i(ends),
       .busy_o(walking),
       .visit_data_o(visit),
       .visit_valid_o(visit_valid),
@@ -67,10 +89,10 @@ module argot_sweep
   argot_sequencer u_sequencer (
       .clk_i,
       .rst_ni,
-      .busy_o,
+      .busy_o(sequencing),
       .walking_i(walking),
       .visit_block_i(visit.block),
-      .visit_turns_i(visit.steps == '0 && visit.walls != '1),  // a new octant, with a ray buffer
+      .visit_turns_i(visit.steps == '0 && two_way != '0),  // a new octant
       .visit_valid_i(visit_valid),
       .visit_ready_o(visit_ready),
       .load_o(load),
@@ -167,8 +189,6 @@ module argot_sweep
   );
 
   // The fabric numbers its BEs by face, so those of one axis lie together.
-  localparam int BesX = 2 * PesY * PesZ, BesY = 2 * PesX * PesZ, BesZ = 2 * PesX * PesY;
-  localparam int Bes = BesX + BesY + BesZ;
   logic [Bes*RayWidth-1:0] leaving_data, entering_data;
   logic [Bes-1:0] leaving_valid, leaving_ready, entering_valid, entering_ready;
   logic [3*BeatAddressWidth-1:0] rings;
@@ -181,6 +201,43 @@ module argot_sweep
     localparam int First = axis == 0 ? 0 : axis == 1 ? BesX : BesX + BesY;
     localparam int Count = axis == 0 ? BesX : axis == 1 ? BesY : BesZ;
 
+    logic [Count*RayWidth-1:0] fetched_data;
+    logic [Count-1:0] kept_valid, kept_ready, fetched_valid, fetched_ready;
+
+    assign ends[2*axis+:2] = linked_i[axis] ? ends_i[2*axis+:2] : '1;
+    assign two_way[axis]   = ends[2*axis+:2] == '1 && walls[2*axis+:2] != '1;
+
+    argot_ray_router #(
+        .Tracks(Count / 2),
+        .Side  (Side),
+        .Bands (Bands),
+        .Links (Links)
+    ) u_router (
+        .clk_i,
+        .rst_ni,
+        .linked_i(linked_i[axis]),
+        .ends_i(ends[2*axis+:2]),
+        .ring_rows_i(ring_rows[axis*RingWidth+:RingWidth]),
+        .busy_o(forwarding[axis]),
+        .leaving_data_i(leaving_data[First*RayWidth+:Count*RayWidth]),
+        .leaving_valid_i(leaving_valid[First+:Count]),
+        .leaving_ready_o(leaving_ready[First+:Count]),
+        .entering_data_o(entering_data[First*RayWidth+:Count*RayWidth]),
+        .entering_valid_o(entering_valid[First+:Count]),
+        .entering_ready_i(entering_ready[First+:Count]),
+        .kept_valid_o(kept_valid),
+        .kept_ready_i(kept_ready),
+        .fetched_data_i(fetched_data),
+        .fetched_valid_i(fetched_valid),
+        .fetched_ready_o(fetched_ready),
+        .sent_data_o(sent_data_o[First*RayWidth+:Count*RayWidth]),
+        .sent_valid_o(sent_valid_o[First+:Count]),
+        .sent_ready_i(sent_ready_i[First+:Count]),
+        .received_data_i(received_data_i[First*RayWidth+:Count*RayWidth]),
+        .received_valid_i(received_valid_i[First+:Count]),
+        .received_ready_o(received_ready_o[First+:Count])
+    );
+
     argot_ray_buffer #(
         .Tracks(Count / 2),
         .Side  (Side),
@@ -192,11 +249,11 @@ module argot_sweep
         .rings_i(rings[axis*BeatAddressWidth+:BeatAddressWidth]),
         .ring_rows_i(ring_rows[axis*RingWidth+:RingWidth]),
         .in_data_i(leaving_data[First*RayWidth+:Count*RayWidth]),
-        .in_valid_i(leaving_valid[First+:Count]),
-        .in_ready_o(leaving_ready[First+:Count]),
-        .out_data_o(entering_data[First*RayWidth+:Count*RayWidth]),
-        .out_valid_o(entering_valid[First+:Count]),
-        .out_ready_i(entering_ready[First+:Count]),
+        .in_valid_i(kept_valid),
+        .in_ready_o(kept_ready),
+        .out_data_o(fetched_data),
+        .out_valid_o(fetched_valid),
+        .out_ready_i(fetched_ready),
         .memory_address_o(address[axis*AddressWidth+:AddressWidth]),
         .memory_burstcount_o(burstcount[axis*BurstWidth+:BurstWidth]),
         .memory_read_o(read[axis]),

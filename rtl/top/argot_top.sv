@@ -1,5 +1,6 @@
 // The ART accelerator. One start command runs GPU -> FPGA DMA, the sweep, and FPGA -> GPU DMA, while
 // the CPU may run DMA of its own. The PCIe movers and the memory controller lie outside.
+// It is argot_node without the links to other FPGAs.
 // docs/hardware.md has the registers, the memory layout and the sequence that a host follows.
 //
 // Clocks:     clk_kernel_i and clk_pcie_i are unrelated. Each port follows its clock below.
@@ -90,161 +91,30 @@ module argot_top
     input  logic [   BeatWidth-1:0] memory_readdata_i,
     input  logic                    memory_readdatavalid_i
 );
-  // The blocks check their own parameters too, but these messages name the user's.
-  if (PesX < 1 || PesY < 1 || PesZ < 1) begin : g_bad_pes
-    $error("argot_top: PesX, PesY and PesZ must be at least 1");
-  end else if (Side < 4 || (Side & (Side - 1)) != 0) begin : g_bad_side
-    $error("argot_top: Side must be a power of two, and at least 4");
-  end else if (Bands < 1 || Bands > argot_pkg::MaxBands) begin : g_bad_bands
-    $error("argot_top: Bands must be from 1 to 16");
-  end else if (PesX * PesY * PesZ > argot_pkg::MaxBlockCells / Side / Side / Side) begin : g_huge
-    $error("argot_top: the array must hold at most 2**24 cells");
-  end
-
-  localparam int Pes = PesX * PesY * PesZ;
-
-  argot_top_pkg::job_t job;
-  argot_top_pkg::counts_t counts;
-  logic [Bands*32-1:0] background;
-  logic [argot_top_pkg::JobErrorWidth-1:0] error;
-  logic [DmaErrorWidth-1:0] dma_error;
-  logic start, staged, acknowledge, busy, channel_up;
-
-  argot_registers #(
-      .PesX (PesX),
-      .PesY (PesY),
-      .PesZ (PesZ),
-      .Side (Side),
-      .Bands(Bands)
-  ) u_registers (
-      .clk_i(clk_kernel_i),
-      .rst_ni(rst_kernel_ni),
-      .job_o(job),
-      .background_o(background),
-      .start_o(start),
-      .staged_o(staged),
-      .acknowledge_o(acknowledge),
-      .busy_i(busy),
-      .done_i(irq_o),
-      .settling_i(!channel_up),
-      .error_i(error),
-      .dma_error_i($bits(error)'(dma_error)),
-      .counts_i(counts),
-      .*
-  );
-
-  logic [DmaAddressWidth-1:0] transfer_source, transfer_destination;
-  logic [TransferDwordsWidth-1:0] transfer_dwords;
-  logic [DmaErrorWidth-1:0] transfer_error;
-  logic transfer_valid, transfer_ready, transfer_done, sweep_start, sweep_busy;
-  argot_pkg::plan_t plan;
-
-  argot_job #(
+  /* verilator lint_off PINCONNECTEMPTY */
+  argot_node #(
       .PesX(PesX),
       .PesY(PesY),
       .PesZ(PesZ),
       .Side(Side),
       .Bands(Bands),
+      .MultiplierWidth(MultiplierWidth),
       .WindowBase(WindowBase),
-      .WindowBytes(WindowBytes)
-  ) u_job (
-      .clk_i(clk_kernel_i),
-      .rst_ni(rst_kernel_ni),
-      .job_i(job),
-      .start_i(start),
-      .staged_i(staged),
-      .acknowledge_i(acknowledge),
-      .busy_o(busy),
-      .done_o(irq_o),
-      .error_o(error),
-      .dma_error_o(dma_error),
-      .transfer_valid_o(transfer_valid),
-      .transfer_ready_i(transfer_ready),
-      .transfer_source_o(transfer_source),
-      .transfer_destination_o(transfer_destination),
-      .transfer_dwords_o(transfer_dwords),
-      .transfer_done_i(transfer_done),
-      .transfer_error_i(transfer_error),
-      .plan_o(plan),
-      .sweep_start_o(sweep_start),
-      .sweep_busy_i(sweep_busy)
-  );
-
-  logic [KernelDescriptorWidth-1:0] descriptor_data;
-  logic [KernelStatusWidth-1:0] status_data;
-  logic descriptor_valid, descriptor_ready, status_valid, status_ready;
-
-  argot_dma_splitter u_splitter (
-      .clk_i(clk_kernel_i),
-      .rst_ni(rst_kernel_ni),
-      .transfer_valid_i(transfer_valid),
-      .transfer_ready_o(transfer_ready),
-      .transfer_source_i(transfer_source),
-      .transfer_destination_i(transfer_destination),
-      .transfer_dwords_i(transfer_dwords),
-      .done_o(transfer_done),
-      .error_o(transfer_error),
-      .descriptor_data_o(descriptor_data),
-      .descriptor_valid_o(descriptor_valid),
-      .descriptor_ready_i(descriptor_ready),
-      .status_data_i(status_data),
-      .status_valid_i(status_valid),
-      .status_ready_o(status_ready),
-      .channel_up_i(channel_up)
-  );
-
-  argot_dma_controller #(
-      .WindowBase  (WindowBase),
-      .WindowBytes (WindowBytes),
+      .WindowBytes(WindowBytes),
       .ReadyLatency(ReadyLatency),
-      .SyncSlip    (SyncSlip)
-  ) u_dma (
-      .kernel_descriptor_data_i(descriptor_data),
-      .kernel_descriptor_valid_i(descriptor_valid),
-      .kernel_descriptor_ready_o(descriptor_ready),
-      .kernel_status_data_o(status_data),
-      .kernel_status_valid_o(status_valid),
-      .kernel_status_ready_i(status_ready),
-      .kernel_up_o(channel_up),
+      .SyncSlip(SyncSlip),
+      .Links(0)
+  ) u_node (
+      .clk_link_i(1'b0),
+      .rst_link_ni(1'b0),
+      .link_tx_data_o(),
+      .link_tx_control_o(),
+      .link_tx_valid_o(),
+      .link_tx_ready_i('0),
+      .link_rx_data_i('0),
+      .link_rx_control_i('0),
+      .link_rx_valid_i('0),
       .*
   );
-
-  logic [Pes-1:0] issue, input_stall, output_stall;
-
-  argot_sweep #(
-      .PesX(PesX),
-      .PesY(PesY),
-      .PesZ(PesZ),
-      .Side(Side),
-      .Bands(Bands),
-      .MultiplierWidth(MultiplierWidth)
-  ) u_sweep (
-      .clk_i(clk_kernel_i),
-      .rst_ni(rst_kernel_ni),
-      .start_i(sweep_start),
-      .cells_i(job.board_cells[AddressWidth-1:argot_pkg::BeatOffsetWidth]),
-      .table_i(job.board_table[AddressWidth-1:argot_pkg::BeatOffsetWidth]),
-      .directions_i(job.directions),
-      .plan_i(plan),
-      .background_i(background),
-      .busy_o(sweep_busy),
-      .issue_o(issue),
-      .input_stall_o(input_stall),
-      .output_stall_o(output_stall),
-      .*
-  );
-
-  argot_counters #(
-      .Pes(Pes)
-  ) u_counters (
-      .clk_i(clk_kernel_i),
-      .rst_ni(rst_kernel_ni),
-      .start_i(start),
-      .busy_i(busy),
-      .sweeping_i(sweep_busy),
-      .issue_i(issue),
-      .input_stall_i(input_stall),
-      .output_stall_i(output_stall),
-      .counts_o(counts)
-  );
+  /* verilator lint_on PINCONNECTEMPTY */
 endmodule

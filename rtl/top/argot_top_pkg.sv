@@ -20,6 +20,7 @@ package argot_top_pkg;
   localparam logic [7:0] JobErrorAlignment = 8'h3;
   localparam logic [7:0] JobErrorBoardRange = 8'h4;
   localparam logic [7:0] JobErrorDma = 8'h5;
+  localparam logic [7:0] JobErrorLink = 8'h6;
 
   // The PE array's shape.
   typedef struct packed {
@@ -60,8 +61,28 @@ package argot_top_pkg;
   } status_t;
   localparam int StatusWidth = 32;
 
+  // The state of the links to other FPGAs.
+  typedef struct packed {
+    logic fitted;  // the hardware has links
+    logic [16:0] reserved_high;
+    logic [5:0] failed;  // the faces whose links ended the last job
+    logic [1:0] reserved_low;
+    logic [5:0] up;  // by face: up, and not dead
+  } links_t;
+  localparam int LinksWidth = 32;
+
+  // This FPGA's place among the others.
+  typedef struct packed {
+    logic [17:0] reserved_high;
+    logic [5:0] ends;  // the faces of linked axes at which the torus wraps round
+    logic [4:0] reserved_low;
+    logic [2:0] linked;  // bit i is set if the rays cross axis i by the links
+  } torus_t;
+  localparam int TorusWidth = 32;
+
   // The settings of a job.
   typedef struct packed {
+    logic [31:0] torus;
     logic [31:0] mesh_z;
     logic [31:0] mesh_y;
     logic [31:0] mesh_x;
@@ -74,17 +95,18 @@ package argot_top_pkg;
     logic [63:0] gpu_table;
     logic [63:0] gpu_cells;
   } job_t;
-  localparam int JobWidth = 768;
+  localparam int JobWidth = 800;
 
   // The counters, all cleared by a start.
   typedef struct packed {
+    logic [63:0] resends;
     logic [63:0] output_stalls;
     logic [63:0] input_stalls;
     logic [63:0] segments;
     logic [63:0] sweep_cycles;
     logic [63:0] job_cycles;
   } counts_t;
-  localparam int CountsWidth = 320;
+  localparam int CountsWidth = 384;
 
   localparam int RegAddressWidth = 12;
   // The letters "ARGT".
@@ -101,6 +123,8 @@ package argot_top_pkg;
   localparam logic [11:0] RegCommand = 12'h10;
   // The state of the last job.
   localparam logic [11:0] RegStatus = 12'h14;
+  // The state of the links to other FPGAs.
+  localparam logic [11:0] RegLinks = 12'h18;
   // PCIe address of the input cells.
   localparam logic [11:0] RegGpuCells = 12'h20;
   // PCIe address of the geometry table.
@@ -123,6 +147,8 @@ package argot_top_pkg;
   localparam logic [11:0] RegMeshY = 12'h78;
   // Cells along z.
   localparam logic [11:0] RegMeshZ = 12'h7C;
+  // This FPGA's place among the others.
+  localparam logic [11:0] RegTorus = 12'h80;
   // A float32 for each band.
   localparam logic [11:0] RegBackground = 12'h100;
   // Kernel cycles from start to done.
@@ -135,6 +161,8 @@ package argot_top_pkg;
   localparam logic [11:0] RegInputStalls = 12'h218;
   // Cycles that PEs waited for room in a channel, likewise.
   localparam logic [11:0] RegOutputStalls = 12'h220;
+  // Times that a link went back to send rays again.
+  localparam logic [11:0] RegResends = 12'h228;
 
   /* verilator lint_on UNUSEDPARAM */
 endpackage

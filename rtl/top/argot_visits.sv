@@ -17,6 +17,7 @@ module argot_visits
     input  logic [BeatAddressWidth-1:0] cells_i,       // in beats
     input  logic [      Octants*32-1:0] directions_i,  // of each octant, in the order of the sweep
     input  logic [     3*MeshWidth-1:0] blocks_i,      // along each axis, x lowest
+    input  logic [           Faces-1:0] ends_i,        // the faces that can be walls
     output logic                        busy_o,
 
     output visit_t visit_data_o,
@@ -63,7 +64,7 @@ module argot_visits
   assign visit_data_o.first_direction = first_q;
   assign visit_data_o.directions = directions_i[32*turn_q+:DirectionsWidth];
   assign visit_data_o.steps = steps_q;
-  assign visit_data_o.walls = walls;
+  assign visit_data_o.walls = walls & ends_i;
   assign visit_data_o.block = block_q;
 
   logic finished;

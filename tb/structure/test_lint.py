@@ -19,13 +19,18 @@ def test_yosys_finds_the_top_clean(name):
     assert lint.yosys(Design("argot_top", CONFIGS[name].parameters)) == ""
 
 
+@pytest.mark.parametrize("check", [lint.verilator, lint.yosys], ids=["lint", "synthesis"])
+def test_the_node_with_its_links_is_clean(check):
+    assert check(Design("argot_node", Config((1, 2, 1), 4, 1).parameters)) == ""
+
+
 def test_the_top_uses_every_file_so_that_these_checks_cover_them_all():
-    used = {path for top in ("argot_top", "argot_link") for path in Design(top).sources()}
-    assert used == set(RTL.rglob("*.sv"))
+    assert set(Design("argot_top").sources()) == set(RTL.rglob("*.sv"))
 
 
-def test_the_default_parameters_of_the_top_are_the_papers():
-    header = (RTL / "top" / "argot_top.sv").read_text()
+@pytest.mark.parametrize("top", ["argot_top", "argot_node"])
+def test_the_default_parameters_of_the_top_are_the_papers(top):
+    header = (RTL / "top" / f"{top}.sv").read_text()
     for name, value in CONFIGS["paper"].parameters.items():
         assert f"parameter int {name} = {value}," in header
 

@@ -14,6 +14,7 @@ INPUTS = {
     "segments": "issue_i",
     "input_stalls": "input_stall_i",
     "output_stalls": "output_stall_i",
+    "resends": "resend_i",
 }
 
 
@@ -30,6 +31,7 @@ async def each_counter_follows_its_own_input(dut):
             dut[INPUTS[name]].value = value
         await RisingEdge(dut.clk_i)
         assert COUNTS.unpack(int(dut.counts_o.value)) == counts
+        values["resends"] *= values["job_cycles"]  # A link may also resend between jobs.
         counts = {n: 0 if starts else counts[n] + values[n].bit_count() for n in INPUTS}
 
 

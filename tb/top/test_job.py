@@ -80,8 +80,9 @@ def steps_of(job):
     ]
 
 
-async def run(dut, job, failing_step=None, staged=False):
+async def run(dut, job, failing_step=None, staged=False, link_fails_after=None):
     """Run a job, acting as a slow splitter and a slow sweep. Return the steps that it asked for."""
+    dut.link_failed_i.value = 0
     dut.job_i.value = JOB.pack(**job)
     dut.staged_i.value = staged
     await pulse(dut.clk_i, dut.start_i)
@@ -93,6 +94,7 @@ async def run(dut, job, failing_step=None, staged=False):
         failing = transfer_left != 1 or len(steps) - 1 == failing_step  # noise, unless done
         dut.transfer_error_i.value = DmaError.MISALIGNED if failing else DmaError.NONE
         dut.sweep_busy_i.value = sweep_left > 0
+        dut.link_failed_i.value = len(steps) == link_fails_after
         await RisingEdge(dut.clk_i)
         assert dut.busy_o.value != dut.done_o.value
         at_work = sweep_left or transfer_left > 1
@@ -151,6 +153,23 @@ async def a_failed_transfer_ends_the_job(dut, step):
 
     assert await run(dut, GOOD) == steps_of(GOOD)
     assert (dut.error_o.value, dut.dma_error_o.value) == (JobError.NONE, DmaError.NONE)
+
+
+@cocotb.test(timeout_time=10, timeout_unit="us")
+async def a_failed_link_ends_the_job_with_its_current_step(dut):
+    await begin(dut)
+    for staged, steps in (False, steps_of(GOOD)), (True, ["sweep"]):
+        for count in range(len(steps) + 1):
+            assert await run(dut, GOOD, staged=staged, link_fails_after=count) == steps[:count]
+            assert (dut.error_o.value, dut.dma_error_o.value) == (JobError.LINK, DmaError.NONE)
+            assert not dut.transfer_valid_o.value
+    # The FPGA's own errors say more.
+    await run(dut, GOOD | {"mesh_x": 0}, link_fails_after=0)
+    assert dut.error_o.value == JobError.MESH_SIZE
+    await run(dut, GOOD, failing_step=0, link_fails_after=1)
+    assert dut.error_o.value == JobError.DMA
+    assert await run(dut, GOOD) == steps_of(GOOD)
+    assert dut.error_o.value == JobError.NONE
 
 
 def test_job(bench):

@@ -17,7 +17,7 @@ CONFIG = Config(pes=(3, 4, 5), side=16, bands=2)
 
 async def begin(dut):
     dut.busy_i.value = dut.done_i.value = dut.error_i.value = dut.dma_error_i.value = 0
-    dut.counts_i.value = dut.settling_i.value = 0
+    dut.counts_i.value = dut.settling_i.value = dut.links_i.value = 0
     port = ControlPort(dut, dut.clk_i)
     await start(dut)
     return port
@@ -43,6 +43,7 @@ async def the_map_after_reset_and_after_writing_noise_everywhere(dut):
     status = {name: random.getrandbits(8) for name in ("error", "dma_error")}
     status |= {"done": 1, "settling": 1}
     dut.counts_i.value = counts
+    dut.links_i.value = links = random.getrandbits(32)
     for name, value in status.items():
         dut[f"{name}_i"].value = value
     values = {
@@ -51,6 +52,7 @@ async def the_map_after_reset_and_after_writing_noise_everywhere(dut):
         "array": 0x050403,
         "pe": 0x0210,
         "status": STATUS.pack(**status),
+        "links": links,
         **COUNTS.unpack(counts),
     }
     for name in REGISTERS:

@@ -13,6 +13,7 @@ from argot_rtl.errors import HardwareError
 from argot_rtl.host.driver import Accelerator
 from argot_rtl.spec.configs import Config
 from argot_rtl.spec.dma import MOVER_TAG, Direction, Owner
+from argot_rtl.spec.registers import TORUS
 from tb.memory.rig import TIMINGS
 from tb.support.exact import assert_same_sums
 from tb.support.signals import numpy_rng
@@ -92,6 +93,7 @@ async def errors_are_named_and_the_next_job_is_right(dut):
         ({"mesh_y": 0}, "MESH_SIZE"),
         ({"mesh_x": 1024, "mesh_y": 1024, "mesh_z": 1024}, "BOARD_RANGE"),
         ({"gpu_result": job["gpu_result"] + 2}, "ALIGNMENT"),
+        ({"torus": TORUS.pack(linked=4)}, "LINK"),
         ({"gpu_table": job["board_table"]}, "DMA.*BOTH_ON_BOARD"),
         ({"gpu_cells": job["board_table"]}, "DMA.*BOTH_ON_BOARD"),
     ]:

@@ -24,6 +24,7 @@ async def meshes_in_a_row(dut):
         counts = [random.getrandbits(DIRECTIONS_WIDTH) for _ in OCTANT_ORDER]
         dut.cells_i.value, dut.directions_i.value = cells, packed(counts, 32)
         dut.blocks_i.value = packed(blocks, MESH_WIDTH)
+        dut.ends_i.value = ends = 63 if blocks[0] == 3 else random.getrandbits(6)
         sink.words.clear()
         await pulse(dut.clk_i, dut.start_i)
         await FallingEdge(dut.busy_o)
@@ -34,7 +35,7 @@ async def meshes_in_a_row(dut):
                 "first_direction": sum(counts[: OCTANT_ORDER.index(octant)]),
                 "directions": counts[OCTANT_ORDER.index(octant)],
                 "steps": packed(steps, MESH_WIDTH),
-                "walls": walls,
+                "walls": walls & ends,
                 "block": cells + BLOCK_BEATS * np.ravel_multi_index(block, blocks),
             }
             for octant, steps, block, walls in visits_of(blocks)

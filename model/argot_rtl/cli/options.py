@@ -1,9 +1,10 @@
 """The options that several commands share."""
 
 import argparse
+import re
 
 from argot_rtl.art.result import DEFAULT_NSIDE
-from argot_rtl.spec import configs
+from argot_rtl.spec import configs, torus
 
 
 def add_nside(parser: argparse.ArgumentParser) -> None:
@@ -24,3 +25,20 @@ def add_config(parser: argparse.ArgumentParser) -> None:
         default=configs.DEFAULT,
         help=f"the accelerator: {configs.SYNTAX} (default: %(default)s)",
     )
+
+
+def add_fpgas(parser: argparse.ArgumentParser) -> None:
+    """Declare `--fpgas`."""
+    parser.add_argument(
+        "--fpgas",
+        type=_counts,
+        default=torus.ONE_FPGA,
+        metavar="X,Y,Z",
+        help="the accelerators along each axis of a torus (default: 1,1,1)",
+    )
+
+
+def _counts(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"\d{1,9}([x×,]\d{1,9}){2}", text.lower().replace(" ", "")):
+        raise argparse.ArgumentTypeError(f"{text!r:.60} is not three counts like 2,2,2")
+    return tuple(map(int, re.findall(r"\d+", text.replace(" ", ""))))

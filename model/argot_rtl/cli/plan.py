@@ -4,8 +4,9 @@ import argparse
 import json
 import re
 from dataclasses import asdict
+from math import prod
 
-from argot_rtl.cli.options import add_config, add_nside
+from argot_rtl.cli.options import add_config, add_fpgas, add_nside
 from argot_rtl.errors import InputError
 from argot_rtl.spec.dma import BOARD_BYTES
 
@@ -20,6 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("mesh", type=_shape, metavar="MESH", help="the cells: 128 for a cube, or 33x20x17")
     add_nside(parser)
     add_config(parser)
+    add_fpgas(parser)
     add("--bands", type=int, metavar="N", help="default: as many as the hardware has")
     add(
         "--clock",
@@ -37,10 +39,11 @@ def run(options: argparse.Namespace) -> bool:
 
     if not 1e-6 <= options.clock <= 1e6:
         raise InputError(f"the clock must be from 1e-6 to 1e6 MHz, not {options.clock}")
-    found = plan(options.mesh, options.nside, options.config, options.bands)
+    found = plan(options.mesh, options.nside, options.config, options.bands, options.fpgas)
     memory, seconds = found.memory, found.cycles / (1e6 * options.clock)
     if options.json:
         figures = {
+            "fpgas": found.fpgas,
             "blocks": found.blocks,
             "jobs": found.jobs,
             "board_bytes": {**asdict(memory), "total": memory.total},
@@ -51,12 +54,15 @@ def run(options: argparse.Namespace) -> bool:
         print(json.dumps(figures, indent=1))
         return True
 
+    count, share = prod(found.fpgas), memory.total / BOARD_BYTES
+    each = " on each FPGA" if count > 1 else ""
+    torus = f", on {'x'.join(map(str, found.fpgas))} FPGAs" if count > 1 else ""
     rows = {
-        "Hardware": f"{found.config}",
+        "Hardware": f"{found.config}{torus}",
         "Mesh": f"{'x'.join(map(str, found.shape))} cells, {12 * found.nside**2:,} directions",
-        "Blocks": f"{found.blocks:,}",
+        "Blocks": f"{found.blocks:,}{each}",
         "Jobs": f"{found.jobs:,}",
-        "Board memory": f"{_megabytes(memory.total)}, {memory.total / BOARD_BYTES:.1%} of all",
+        "Board memory": f"{_megabytes(memory.total)}{each}, {share:.1%} of all",
         "  cells": _megabytes(memory.cells),
         "  geometry table": _megabytes(memory.table),
         "  ray buffer": _megabytes(memory.rays),

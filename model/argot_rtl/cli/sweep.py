@@ -10,7 +10,7 @@ from pathlib import Path
 from argot_rtl import api
 from argot_rtl.art.problem import Progress
 from argot_rtl.art.result import Result
-from argot_rtl.cli.options import add_config, add_nside
+from argot_rtl.cli.options import add_config, add_fpgas, add_nside
 from argot_rtl.io.atomic import check_output
 
 SUMMARY = "run one ART sweep: from kappa and source to the mean intensity"
@@ -33,6 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the intensity that enters through the walls, or one for each band (default: 0)",
     )
     add_config(parser)
+    add_fpgas(parser)
     add(
         "--progress",
         action=argparse.BooleanOptionalAction,
@@ -54,6 +55,7 @@ def run(options: argparse.Namespace) -> bool:
             background=options.background,
             engine=options.engine,
             config=options.config,
+            fpgas=options.fpgas,
             progress=progress,
         )
     seconds = time.perf_counter() - started
@@ -103,4 +105,6 @@ def _summary(result: Result, nside: int, seconds: float) -> str:
         line += ", {cycles:,} cycles on {pes} PEs, {utilisation:.1%} utilisation".format_map(
             result.stats
         )
+    if "fpgas" in result.stats:
+        line += f", across {result.stats['fpgas']} FPGAs"
     return line

@@ -24,7 +24,7 @@ class BoardMemory:
 
     Commands take effect in order, after a latency. So a write is posted: nothing else sees it at
     first. Make the model once the design is out of reset. It sleeps while the port is idle,
-    and its time stands still meanwhile. harness.cpp has the same model.
+    and its time stands still meanwhile. harness.h has the same model.
     """
 
     def __init__(

@@ -3,16 +3,20 @@
 import logging
 from collections.abc import Coroutine
 from contextlib import closing
+from math import prod
 from typing import Any, TypeVar
 
 from argot_rtl.art.checks import require_memory
 from argot_rtl.art.problem import Problem, Progress, Sums
 from argot_rtl.cosim import tools
 from argot_rtl.cosim.harness import Harness
+from argot_rtl.cosim.torus import Torus
+from argot_rtl.host.cluster import Cluster
 from argot_rtl.host.driver import Accelerator, issued_segments
 from argot_rtl.host.footprint import check_fit
 from argot_rtl.host.plan import plan
-from argot_rtl.spec.configs import Config
+from argot_rtl.spec.configs import Config, Shape
+from argot_rtl.spec.torus import ONE_FPGA
 
 _Result = TypeVar("_Result")
 _log = logging.getLogger(__name__)
@@ -28,19 +32,25 @@ def problem() -> str | None:
     return tools.VERILATOR.problem()
 
 
-def sweep(problem: Problem, config: Config, progress: Progress | None = None) -> Sums:
+def sweep(
+    problem: Problem, config: Config, progress: Progress | None = None, fpgas: Shape = ONE_FPGA
+) -> Sums:
     """Return the float32 sums, with the hardware's counters as their stats."""
     shape, nside = problem.geometry.shape, problem.geometry.nside
-    size = check_fit(config, shape, nside)  # before a build, which takes a minute
-    require_memory("for the rtl engine, the side", max(shape), _COPIES * size.total)
+    size = check_fit(config, shape, nside, fpgas)  # before a build, which takes a minute
+    require_memory("for the rtl engine, the side", max(shape), _COPIES * size.total * prod(fpgas))
     bands = len(problem.depth)
-    work = config.jobs(bands) * issued_segments(config, problem.geometry)
+    work = config.jobs(bands) * issued_segments(config, problem.geometry, fpgas)
     if work > _LONG_RUN and _log.isEnabledFor(logging.INFO):
-        expected = plan(shape, nside, config, bands)
+        expected = plan(shape, nside, config, bands, fpgas)
         _log.info(
             f"rtl: simulating about {expected.cycles:,} cycles (modelled), "
             f"with {expected.memory.total / 1e6:,.1f} MB of board memory"
+            + ("" if fpgas == ONE_FPGA else f", on each of {prod(fpgas)} FPGAs")
         )
+    if fpgas != ONE_FPGA:
+        with closing(Torus(config, fpgas)) as torus:
+            return run_now(run_now(Cluster.open(torus.boards)).sweep(problem, progress))
     with closing(Harness(config)) as board:
         accelerator = run_now(Accelerator.open(board))
         return run_now(accelerator.sweep(problem, progress))

@@ -18,18 +18,25 @@ _FLAGS = (
 
 
 def shared_library(
-    design: Design, source: Path, name: str, flags: Sequence[str] = (), training: Sequence[str] = ()
+    design: Design,
+    source: Path,
+    name: str,
+    flags: Sequence[str] = (),
+    training: Sequence[str] = (),
+    others: Sequence[Path] = (),
 ) -> Path:
     """Return the library, in which the design is the class `Vtop`. The first call compiles it.
 
     `training` is a command that exercises the library whose path is added to it. With one, the
     library is compiled twice, and the second time GCC optimises it for the profile of that run.
+    `others` are more C++ files, and all the headers that any includes.
     """
     program, options = tools.VERILATOR.require(), (*_FLAGS, *flags)
 
     def build(folder: Path) -> None:
         logging.getLogger(__name__).info(f"rtl: building {name} with Verilator, once")
-        files = [str(verilator.CONTROL), *verilator.arguments(design), str(source)]
+        units = [str(path) for path in (source, *others) if path.suffix != ".h"]
+        files = [str(verilator.CONTROL), *verilator.arguments(design), *units]
         compile_it = [str(program), *options, "-Mdir", str(folder), *files]
         profile = ""
         if training:
@@ -42,7 +49,7 @@ def shared_library(
                 stale.unlink()
         _run(compile_it, folder, profile)
 
-    recipe = verilator.recipe(), options, _OPTIMISE, source.read_bytes()
+    recipe = verilator.recipe(), options, _OPTIMISE, *(p.read_bytes() for p in (source, *others))
     return design.built((*recipe, "trained") if training else recipe, build) / _LIBRARY
 
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from argot_rtl.art.directions import OCTANT_ORDER, directions
 from argot_rtl.errors import InputError
-from argot_rtl.spec import records
+from argot_rtl.spec import link, records
 from argot_rtl.spec.configs import Config, Shape
 from argot_rtl.spec.dma import BOARD_BYTES
 from argot_rtl.spec.registers import JOB
+from argot_rtl.spec.torus import ONE_FPGA, local_shape
 
 USABLE_BYTES = BOARD_BYTES - 2**16
 """The rest is left for an allocator's alignment and guard bytes."""
@@ -52,12 +53,19 @@ def footprint(config: Config, shape: Shape, nside: int) -> Footprint:
     )
 
 
-def check_fit(config: Config, shape: Shape, nside: int) -> Footprint:
-    """Return the footprint, or raise `InputError` if the accelerator cannot take the sweep."""
-    mesh = "×".join(map(str, shape))
+def check_fit(config: Config, shape: Shape, nside: int, fpgas: Shape = ONE_FPGA) -> Footprint:
+    """Return each FPGA's footprint, or raise `InputError` if the FPGAs cannot take the sweep."""
+    mesh, shape = "×".join(map(str, shape)), local_shape(config, shape, fpgas)
+    each = "" if fpgas == ONE_FPGA else " on each FPGA"
+    if each and (most := max(map(config.tracks, range(3)))) > link.MAX_CHANNELS:
+        raise InputError(
+            f"{config} has {most} PEs in a face, and a link serves at most {link.MAX_CHANNELS}"
+        )
     if max(shape) >> records.MESH_WIDTH:
         longest = 2**records.MESH_WIDTH - 1
-        raise InputError(f"a mesh of {mesh} cells does not fit: no side may be over {longest}")
+        raise InputError(
+            f"a mesh of {mesh} cells does not fit: no side may be over {longest}{each}"
+        )
     too_large = InputError(f"the geometry table of nside {nside} does not fit: it is too large")
     if 12 * nside**2 // records.OCTANTS >> records.DIRECTIONS_WIDTH:  # before they are listed
         raise too_large
@@ -68,6 +76,7 @@ def check_fit(config: Config, shape: Shape, nside: int) -> Footprint:
     if size.total > USABLE_BYTES:
         raise InputError(
             f"a mesh of {mesh} cells at nside {nside} does not fit: it needs "
-            f"{size.total / 2**30:.2f} GiB of board memory, and there are {BOARD_BYTES / 2**30:g}"
+            f"{size.total / 2**30:.2f} GiB of board memory{each}, "
+            f"and there are {BOARD_BYTES / 2**30:g}"
         )
     return size

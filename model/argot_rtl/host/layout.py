@@ -1,5 +1,7 @@
 """The bytes that the accelerator reads and writes: the cells and the geometry table."""
 
+import itertools
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -7,6 +9,7 @@ from argot_rtl.art.directions import SIDE_AXES
 from argot_rtl.art.geometry import Geometry
 from argot_rtl.spec.configs import Config, Shape
 from argot_rtl.spec.records import BAND, BEAT_BYTES, DIRECTION, LAYER
+from argot_rtl.spec.torus import ALONE, Place, local_shape
 
 Floats = NDArray[np.float32]
 
@@ -47,15 +50,37 @@ def _split(config: Config, shape: Shape) -> tuple[int, ...]:
     return config.bands, *(size for axis in axes for size in axis), len(BAND.fields)
 
 
-def pack_table(config: Config, table: Geometry) -> bytes:
+def take_part(config: Config, place: Place, field: Floats) -> Floats:
+    """Return one FPGA's cells of [band, x, y, z], with their padding."""
+    _, x, y, z = field.shape
+    i, j, k = _held(config, place, (x, y, z))
+    part = field[:, i, j, k]
+    padded = (len(field), *local_shape(config, (x, y, z), place.fpgas))
+    return np.pad(part, [(0, extra) for extra in np.subtract(padded, part.shape)])
+
+
+def put_back(config: Config, place: Place, part: Floats, field: Floats) -> None:
+    """Copy one FPGA's cells, less their padding, to their places in [..., x, y, z]."""
+    *_, x, y, z = field.shape
+    i, j, k = _held(config, place, (x, y, z))
+    field[..., i, j, k] = part[..., : i.size, : j.size, : k.size]
+
+
+def _held(config: Config, place: Place, shape: Shape) -> tuple[NDArray[np.int64], ...]:
+    layers = (place.layers(config, shape, axis) for axis in range(3))
+    return np.ix_(*(held[held < cells] for held, cells in zip(layers, shape, strict=True)))
+
+
+def pack_table(config: Config, table: Geometry, place: Place = ALONE) -> bytes:
     """Return the direction records, and after them each direction's row of layers.
 
     A row has the padded mesh's layers in the order in which the rays meet them. The geometry counts
     layers from the mesh's own face, so the row of a direction that runs down its axis starts with
-    the padding. A layer of padding is all zero: one segment of no length.
+    the padding. A layer of padding is all zero: one segment of no length. An FPGA of a torus gets
+    only its own layers.
     """
     count = len(table.axis)
-    padded, in_mesh = np.array([config.padded(table.shape), table.shape])[:, table.axis]
+    padded = np.array(config.padded(local_shape(config, table.shape, place.fpgas)))[table.axis]
     starts = np.cumsum(padded) - padded
     directions = DIRECTION.pack_array(
         weight=float_bits(table.weight),
@@ -70,8 +95,11 @@ def pack_table(config: Config, table: Geometry) -> bytes:
         crosses_v=(table.exit == v[..., None]).any(axis=2),
         v_first=table.exit[..., 0] == v,
     )
-    direction, layer = np.nonzero(np.arange(layers.shape[1]) < in_mesh[:, None])
-    first = starts + (table.octant >> table.axis & 1) * (padded - in_mesh)
     rows = np.zeros((padded.sum(), layers.shape[2]), layers.dtype)
-    rows[first[direction] + layer] = layers[direction, layer]
+    for axis, down in itertools.product(range(3), (0, 1)):
+        held = place.layers(config, table.shape, axis)
+        met = table.shape[axis] - 1 - held[::-1] if down else held
+        (slots,) = np.nonzero((met >= 0) & (met < table.shape[axis]))
+        (these,) = np.nonzero((table.axis == axis) & (table.octant >> axis & 1 == down))
+        rows[starts[these, None] + slots] = layers[these[:, None], met[slots]]
     return directions.tobytes() + rows.tobytes()

@@ -9,7 +9,7 @@ from argot_rtl.art.geometry import geometry
 from argot_rtl.art.result import DEFAULT_NSIDE
 from argot_rtl.errors import InputError
 from argot_rtl.host.footprint import Footprint, check_fit
-from argot_rtl.spec import configs
+from argot_rtl.spec import configs, torus
 from argot_rtl.spec.configs import Config, Shape
 
 _MOST_BANDS = 1_000_000
@@ -29,16 +29,18 @@ class Plan:
     """Of the sweeps of all jobs, without the PCIe transfers."""
     segments: int
     """Over the real cells, in all jobs."""
+    fpgas: Shape = torus.ONE_FPGA
+    """Along x, y and z. `memory` and `blocks` are those of each."""
 
     @property
     def blocks(self) -> int:
-        """The number of blocks that cover the mesh."""
-        return prod(self.config.blocks(self.shape))
+        """The number of blocks that cover the mesh, or one FPGA's part of it."""
+        return prod(self.config.blocks(torus.local_shape(self.config, self.shape, self.fpgas)))
 
     @property
     def utilisation(self) -> float:
         """The share of the PEs' cycles in which they work on a real cell."""
-        return self.segments / (self.config.pe_count * self.cycles)
+        return self.segments / (self.config.pe_count * prod(self.fpgas) * self.cycles)
 
 
 def plan(
@@ -46,27 +48,29 @@ def plan(
     nside: int = DEFAULT_NSIDE,
     config: str | Config = configs.DEFAULT,
     bands: int | None = None,
+    fpgas: Shape = torus.ONE_FPGA,
 ) -> Plan:
     """Plan the sweep of a mesh or a cube, by default in as many bands as the hardware has.
 
+    `fpgas` is the number of FPGAs along each axis of a torus.
     Raises `InputError` if an argument cannot be used, or the mesh does not fit the board.
     """
     from argot_rtl.host.cycles import sweep_cycles  # numba is slow to import.
 
-    hardware = configs.named(config)
+    hardware, fpgas = configs.named(config), torus.checked(fpgas)
     sides = list(shape) if isinstance(shape, Iterable) else [shape] * 3
     if len(sides) != 3:
         raise InputError(f"a mesh has three sides, not {len(sides)}")
     x, y, z = (checks.positive_integer("a side of the mesh", cells) for cells in sides)
     nside = checks.positive_integer("nside", nside)
-    memory = check_fit(hardware, (x, y, z), nside)
+    memory = check_fit(hardware, (x, y, z), nside, fpgas)
     checks.nside(nside, layers=max(x, y, z))
     bands = hardware.bands if bands is None else checks.positive_integer("bands", bands)
     if bands > _MOST_BANDS:
         raise InputError(f"bands must be at most {_MOST_BANDS:,}")
     jobs = hardware.jobs(bands)
     cycles, segments = (
-        sweep_cycles(hardware, (x, y, z), nside),
+        sweep_cycles(hardware, (x, y, z), nside, fpgas=fpgas),
         geometry((x, y, z), nside).cell_segments,
     )
-    return Plan(hardware, (x, y, z), nside, jobs, memory, jobs * cycles, jobs * segments)
+    return Plan(hardware, (x, y, z), nside, jobs, memory, jobs * cycles, jobs * segments, fpgas)

@@ -2,6 +2,7 @@
 
 A PE waits for the plane of its neighbour along the dominant axis, and trails the neighbours from
 which rays come in sideways. It also waits for room in its channels, and for the ray buffer.
+The FPGAs of a torus are one large array, in which some neighbours are a link apart.
 """
 
 from typing import NamedTuple
@@ -18,10 +19,22 @@ CHANNEL_PLANES = 2
 """The depth of a channel, in planes of side**2 rays."""
 
 
+class Link(NamedTuple):
+    """What a link adds to a channel."""
+
+    latency: float
+    """Cycles, on an idle link."""
+    ray: float
+    """The cycles for which each ray takes up the link."""
+    rows: int
+    """The room in the link and the two BEs' channels, in rows of rays."""
+
+
 class Array(NamedTuple):
-    """The PE array and its clocks. PEs are numbered from the octant's upstream corner."""
+    """The PEs of all FPGAs, and their clocks. Numbers count from the octant's upstream corner."""
 
     pes: Integers
+    """Of one FPGA."""
     side: int
     hop: float
     """The cycles from a ray's issue in one PE to its earliest issue in the next."""
@@ -32,52 +45,91 @@ class Array(NamedTuple):
     sent: Integers
     """[x, y, z, axis] The slot for that channel's next row."""
     ports: Times
-    """When each axis's ray buffer is free, and last the memory's bus."""
+    """[FPGA's x, y, z, port] When each axis's ray buffer is free, the bus, and each axis's link."""
     row_on_bus: float
+    link: Link
+
+
+@kernel
+def own(values: Times, pes: Integers, fpga: tuple[int, ...]) -> Times:
+    """Return one FPGA's part of a value for each PE."""
+    x, y, z = fpga[0] * pes[0], fpga[1] * pes[1], fpga[2] * pes[2]
+    return values[x : x + pes[0], y : y + pes[1], z : z + pes[2]]
+
+
+@kernel
+def track(ends: Times, at: tuple[int, ...], axis: int) -> int:
+    """Return the number of the line along an axis on which a PE lies."""
+    return int(at[(axis + 1) % 3] * ends.shape[(axis + 2) % 3] + at[(axis + 2) % 3])
 
 
 @kernel
 def run_direction(
-    array: Array, axis: int, slabs: Integers, faces: Integers, release: float, other_traffic: float
+    array: Array,
+    fpga: tuple[int, ...],
+    axis: int,
+    slabs: Integers,
+    faces: Integers,
+    release: float,
+    other_traffic: float,
+    returned: Times,
 ) -> float:
-    """Advance the array's clocks by one direction. Return its rays' time on the memory's bus.
+    """Advance one FPGA's clocks by one direction. Return its rays' time on the memory's bus.
 
     `slabs` is [PE along `axis`, exit axis]: the number of passes. `faces` is the number of the
-    block's faces across each axis that are no walls. The passes come from `release` on. The rays
-    share the bus with `other_traffic` cycles of geometry.
+    block's faces across each axis that the ray buffer serves. The passes come from `release` on.
+    The rays share the bus with `other_traffic` cycles of geometry. `returned` is [axis, `track`]:
+    when the PE finished whose rays come round the torus, or zero.
     """
-    pes, side, ends = array.pes, array.side, array.ends
-    plane = side * side
-    soonest, floor, on_bus = max(release, ends.min()), 0.0, 0.0
+    pes, side, ends, link = array.pes, array.side, array.ends, array.link
+    plane, ports = side * side, array.ports[fpga]
+    soonest, floor, on_bus = max(release, own(ends, pes, fpga).min()), 0.0, 0.0
     for across in range(3):
+        tracks = pes[0] * pes[1] * pes[2] // pes[across]
+        rows = tracks * side if across == axis else slabs[:, across].sum() * tracks // pes[axis]
+        if fpga[across]:
+            floor = max(floor, ports[4 + across])
+            ports[4 + across] = max(ports[4 + across], soonest) + rows * side * link.ray
         if faces[across]:
-            tracks = pes.prod() // pes[across]
-            rows = tracks * side if across == axis else slabs[:, across].sum() * tracks // pes[axis]
-            array.ports[across] = max(array.ports[across], soonest) + rows * (side + 1)
-            floor = max(floor, array.ports[across] - CHANNEL_PLANES * tracks * side * (side + 1))
+            ports[across] = max(ports[across], soonest) + rows * (side + 1)
+            floor = max(floor, ports[across] - CHANNEL_PLANES * tracks * side * (side + 1))
             on_bus += faces[across] * rows * array.row_on_bus
     if on_bus:
-        array.ports[3] = max(array.ports[3], soonest) + on_bus + other_traffic
-        floor = max(floor, array.ports[3] - CHANNEL_PLANES * on_bus)
+        ports[3] = max(ports[3], soonest) + on_bus + other_traffic
+        floor = max(floor, ports[3] - CHANNEL_PLANES * on_bus)
 
-    for x, y, z in np.ndindex(pes[0], pes[1], pes[2]):
-        place = x, y, z
-        slab = place[axis]
+    for place in np.ndindex(pes[0], pes[1], pes[2]):
+        x, y, z = (
+            fpga[0] * pes[0] + place[0],
+            fpga[1] * pes[1] + place[1],
+            fpga[2] * pes[2] + place[2],
+        )
+        at, slab = (x, y, z), place[axis]
         work = (slabs[slab, 0] + slabs[slab, 1] + slabs[slab, 2]) * plane
         end = max(max(ends[x, y, z], release) + work, floor)
         for across in range(3):
             rows = slabs[slab, across]
-            if rows and place[across]:
-                if across == axis:
-                    lag = work - plane
-                else:  # A row along u leaves all through a pass, and one along v at its end.
-                    lag = -side if across + (axis == 2) == 2 else side - 1 - plane
-                upstream = ends[x - (across == 0), y - (across == 1), z - (across == 2)]
-                end = max(end, upstream + lag + array.hop)
-            if rows and place[across] < pes[across] - 1:
+            if not rows:
+                continue
+            tracks = pes[0] * pes[1] * pes[2] // pes[across]
+            if across == axis:
+                lag = work - plane + array.hop
+            else:  # A row along u leaves all through a pass, and one along v at its end.
+                lag = array.hop + (-side if across + (axis == 2) == 2 else side - 1 - plane)
+            if place[across] == 0:  # The tracks queue for the link, but reach it a hop apart.
+                rays = plane if across == axis else side
+                lag += link.latency + max((tracks * link.ray - 1) * rays - array.hop, 0)
+            if at[across]:
+                sender = ends[x - (across == 0), y - (across == 1), z - (across == 2)]
+            else:
+                sender = returned[across, track(ends, at, across)]
+            if sender:
+                end = max(end, sender + lag)
+            if at[across] < ends.shape[across] - 1:
+                slots = link.rows if place[across] == pes[across] - 1 else CHANNEL_PLANES * side
                 gap, rest = (side, 0.0) if across == axis else (work / rows, work / rows / 2)
                 for row in range(rows):
-                    slot = (array.sent[x, y, z, across] + row) % (CHANNEL_PLANES * side)
+                    slot = (array.sent[x, y, z, across] + row) % slots
                     end = max(
                         end, array.freed[x, y, z, across, slot] + (rows - 1 - row) * gap + rest
                     )
@@ -85,11 +137,13 @@ def run_direction(
 
         for across in range(3):
             rows = slabs[slab, across]
-            if rows and place[across]:
+            if rows and at[across]:
                 i, j, k = x - (across == 0), y - (across == 1), z - (across == 2)
                 gap = side if across == axis else work / rows
+                slots = CHANNEL_PLANES * side if place[across] else link.rows
+                back = array.hop if place[across] else array.hop + link.latency
                 for row in range(rows):
                     slot = array.sent[i, j, k, across]
-                    array.freed[i, j, k, across, slot] = end - work + (row + 1) * gap + array.hop
-                    array.sent[i, j, k, across] = (slot + 1) % (CHANNEL_PLANES * side)
+                    array.freed[i, j, k, across, slot] = end - work + (row + 1) * gap + back
+                    array.sent[i, j, k, across] = (slot + 1) % slots
     return on_bus

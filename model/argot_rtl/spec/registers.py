@@ -18,6 +18,7 @@ class JobError(IntEnum):
     ALIGNMENT = 3
     BOARD_RANGE = 4
     DMA = 5
+    LINK = 6
 
 
 EXPLANATIONS = {
@@ -28,9 +29,13 @@ EXPLANATIONS = {
     ),
     JobError.BOARD_RANGE: "the cells, table and ray buffer overlap, or do not fit in board memory",
     JobError.DMA: "a DMA transfer failed",
+    JobError.LINK: "a link that the job uses was down, or went down",
 }
 
 ERROR_WIDTH = 8
+
+FACES = tuple(f"{side} {axis}" for axis in "xyz" for side in ("low", "high"))
+"""The names of the bits in a field of faces."""
 
 ARRAY = Layout(
     "array",
@@ -66,6 +71,27 @@ STATUS = Layout(
         Field("reserved_high", 8),
     ),
 )
+LINKS = Layout(
+    "links",
+    "The state of the links to other FPGAs.",
+    (
+        Field("up", len(FACES), "by face: up, and not dead"),
+        Field("reserved_low", 2),
+        Field("failed", len(FACES), "the faces whose links ended the last job"),
+        Field("reserved_high", 17),
+        Field("fitted", 1, "the hardware has links"),
+    ),
+)
+TORUS = Layout(
+    "torus",
+    "This FPGA's place among the others.",
+    (
+        Field("linked", 3, "bit i is set if the rays cross axis i by the links"),
+        Field("reserved_low", 5),
+        Field("ends", len(FACES), "the faces of linked axes at which the torus wraps round"),
+        Field("reserved_high", 18),
+    ),
+)
 
 
 def _bank(offset: int, access: str, *rows: tuple[str, int, str]) -> tuple[Register, ...]:
@@ -91,6 +117,7 @@ SETTINGS = _bank(
     ("mesh_x", 1, "Cells along x."),
     ("mesh_y", 1, "Cells along y."),
     ("mesh_z", 1, "Cells along z."),
+    ("torus", 1, TORUS.doc),
 )
 COUNTERS = _bank(
     0x200,
@@ -100,6 +127,7 @@ COUNTERS = _bank(
     ("segments", 2, "Segments issued by all PEs, padding included."),
     ("input_stalls", 2, "Cycles that PEs waited for a ray, summed over the PEs."),
     ("output_stalls", 2, "Cycles that PEs waited for room in a channel, likewise."),
+    ("resends", 2, "Times that a link went back to send rays again."),
 )
 REGISTERS = {
     register.name: register
@@ -110,6 +138,7 @@ REGISTERS = {
         Register("pe", 0x00C, "ro", PE.doc),
         Register("command", 0x010, "wo", COMMAND.doc),
         Register("status", 0x014, "ro", STATUS.doc),
+        Register("links", 0x018, "ro", LINKS.doc),
         *SETTINGS,
         Register("background", 0x100, "rw", "A float32 for each band.", words=MAX_BANDS),
         *COUNTERS,
@@ -133,7 +162,7 @@ PACKAGE = Package(
         Constant("JobOffset", SETTINGS[0].offset, "Where job_t starts among the registers."),
         Constant("CountsOffset", COUNTERS[0].offset, "Where counts_t starts."),
         Codes(JobError, ERROR_WIDTH),
-        *(ARRAY, PE, COMMAND, STATUS, JOB, COUNTS),
+        *(ARRAY, PE, COMMAND, STATUS, LINKS, TORUS, JOB, COUNTS),
     ),
     registers=tuple(REGISTERS.values()),
     register_address_width=12,

@@ -1,0 +1,55 @@
+"""A sweep as a run of jobs, one for each group of as many bands as the hardware has."""
+
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from math import prod
+
+import numpy as np
+
+from argot_rtl.art.geometry import Geometry
+from argot_rtl.art.problem import Problem, Progress, Sums
+from argot_rtl.host.control import as_words
+from argot_rtl.host.layout import Floats
+from argot_rtl.spec.configs import Config, Shape
+from argot_rtl.spec.torus import ONE_FPGA, local_shape
+
+Report = Callable[[int], None]
+"""Hears how many segments a job has issued so far."""
+Swept = tuple[Floats, dict[str, int]]
+"""[A or B, band, x, y, z] in all the hardware's bands, and the job's counters."""
+Job = Callable[[Floats, Floats, int, Report], Awaitable[Swept]]
+"""Takes the depth and the source as [band, x, y, z], and the register `background`."""
+
+
+async def sweep_in_jobs(
+    config: Config, problem: Problem, job: Job, progress: Progress | None, fpgas: Shape = ONE_FPGA
+) -> Sums:
+    """Run the jobs one after the other. The stats add up their counters."""
+    table = problem.geometry
+    depth, source, background = problem.as_float32()
+    groups = [slice(i, i + config.bands) for i in range(0, len(depth), config.bands)]
+    sums = np.empty((2, *depth.shape), np.float32)
+    counts: Counter[str] = Counter()
+    work = len(groups) * issued_segments(config, table, fpgas)
+
+    def report(segments: int) -> None:
+        if progress:
+            progress((counts["segments"] + segments) / work)
+
+    for group in groups:
+        light = as_words(background[group], "<f4")
+        swept, counted = await job(depth[group], source[group], light, report)
+        sums[:, group] = swept[:, : len(depth[group])]
+        counts.update(counted)
+
+    cycles, pes = counts.pop("sweep_cycles"), config.pe_count * prod(fpgas)
+    utilisation = len(groups) * table.cell_segments / (pes * cycles)
+    stats = {"cycles": cycles, "pes": pes, "utilisation": utilisation}
+    return Sums(sums[0], sums[1], {**stats, "jobs": len(groups), **counts})
+
+
+def issued_segments(config: Config, table: Geometry, fpgas: Shape = ONE_FPGA) -> int:
+    """Return what the segment counters reach in one job. Padding takes a segment per layer."""
+    whole = np.multiply(config.padded(local_shape(config, table.shape, fpgas)), fpgas)
+    padded, in_mesh = np.array([whole, table.shape])[:, table.axis]
+    return int((table.passes + padded - in_mesh) @ (whole.prod() // padded))
