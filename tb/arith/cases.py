@@ -38,6 +38,17 @@ def corner_pairs():
     return list(itertools.product(values, repeat=2))
 
 
+def near_ties(rng):
+    """Return factors whose product misses a tie by one bit alone, at each place that it can."""
+    pairs, modulus = [], 2 * SMALLEST_NORMAL
+    for guard, sticky, _ in itertools.product((22, 23), range(23), range(40)):
+        a = int(rng.integers(SMALLEST_NORMAL, modulus)) | 1
+        b = (1 << guard | 1 << sticky) * pow(a, -1, modulus) % modulus
+        if b >= SMALLEST_NORMAL:
+            pairs.append(tuple(127 << 23 | each & MANTISSA for each in (a, b)))
+    return pairs
+
+
 def random_pairs(rng, count):
     return list(zip(*(each.tolist() for each in random_operands(rng, count)), strict=True))
 

@@ -21,7 +21,7 @@ async def check(dut, pairs):
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
 async def corners(dut):
-    await check(dut, cases.corner_pairs())
+    await check(dut, cases.corner_pairs() + cases.near_ties(numpy_rng()))
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")

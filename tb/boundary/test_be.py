@@ -28,6 +28,18 @@ def rays_across_the_face(passes):
         yield model.inbound[face], model.outbound[face]
 
 
+async def busy_while_rays_are_due(dut, crossings):
+    """Check `busy_o` in every cycle, given the rays that each pass moves across the face."""
+    due, crossings = 0, iter(crossings)
+    while True:
+        await RisingEdge(dut.clk_i)
+        assert dut.busy_o.value == (due > 0)
+        if dut.pass_valid_i.value and dut.pass_ready_o.value:
+            due += next(crossings)
+        due -= bool(dut.to_pe_valid_o.value and dut.to_pe_ready_i.value)
+        due -= bool(dut.from_pe_ready_o.value and dut.from_pe_valid_i.value)
+
+
 @cocotb.test(timeout_time=50, timeout_unit="us")
 @cocotb.parametrize(wall_chance=[1, 0, 0.5], pace=PACES)
 async def exactly_the_rays_that_are_due(dut, wall_chance, pace):
@@ -41,6 +53,7 @@ async def exactly_the_rays_that_are_due(dut, wall_chance, pace):
 
     passes = [each for _ in range(3 if 0 < wall_chance < 1 else 1) for each in random_passes(SIDE)]
     rays = {"to_pe": [], "from_pe": [], "in": [], "out": []}
+    crossings = []
     for each, (inbound, outbound) in zip(passes, rays_across_the_face(passes), strict=True):
         wall = random.random() < wall_chance
         each["walls"] = random.getrandbits(6) & ~(1 << face) | wall << face
@@ -48,11 +61,13 @@ async def exactly_the_rays_that_are_due(dut, wall_chance, pace):
         each["layer"] += SIDE * random.randrange(4)
         rays["to_pe"] += [background] * len(inbound) if wall else inbound
         rays["from_pe"] += outbound
+        crossings.append(len(inbound) + len(outbound))
         rays["in"] += [] if wall else inbound
         rays["out"] += [] if wall else outbound
     for source, name in ((outer_in, "in"), (from_pe, "from_pe")):
         for ray in rays[name] + [0] * EXTRA:
             source.append(ray)
+    cocotb.start_soon(busy_while_rays_are_due(dut, crossings))
     for each in passes:
         await commands.send(PASS.pack(**each), sync=False)
     await RisingEdge(clock)
@@ -66,17 +81,19 @@ async def exactly_the_rays_that_are_due(dut, wall_chance, pace):
 
 
 @cocotb.test(timeout_time=50, timeout_unit="us")
-@cocotb.parametrize(upstream=[True, False])
-async def a_backlog_holds_the_passes_up_and_loses_nothing(dut, upstream):
+@cocotb.parametrize(upstream=[True, False], behind_another_block=[False, True])
+async def a_backlog_holds_the_passes_up_and_loses_nothing(dut, upstream, behind_another_block):
     axis, high = divmod(settings()["Face"], 2)
     dut.background_i.value = dut.to_pe_ready_i.value = 0
-    dut.from_pe_valid_i.value = 0
+    dut.from_pe_valid_i.value = dut.outer_in_data_i.value = 0
+    dut.outer_in_valid_i.value = dut.outer_out_ready_i.value = 1
     commands = StreamSource(dut, "pass", dut.clk_i)
     await start(dut)
     direction = list(passes_of((high == upstream) << axis, axis, 1, [[(1, axis)]] * SIDE))
     planes = 140  # more than twice what the counters hold
-    for each in direction * planes:
-        commands.append(PASS.pack(**each))
+    for number, each in enumerate(direction * planes):
+        inner = behind_another_block and number >= SIDE
+        commands.append(PASS.pack(**each | ({"walls": 0} if inner else {})))
     await ClockCycles(dut.clk_i, planes * SIDE + 10)
     assert not dut.pass_ready_o.value
 

@@ -24,9 +24,14 @@ from tb.support.stimulus import (
     word_of,
 )
 
+PATIENCE = 6
+
 
 class RayBuffer:
-    """Gives what leaves through a BE to the BE opposite, with random stalls on every port."""
+    """Gives what leaves through a BE to the BE opposite, with random stalls on every port.
+
+    It acts only when the PEs wait for it, so that every channel runs empty and full.
+    """
 
     def __init__(self, dut, config):
         self.dut = dut
@@ -38,11 +43,17 @@ class RayBuffer:
     async def serve(self):
         dut, ports = self.dut, range(len(self.rays))
         width = len(dut.outer_in_data_i) // len(ports)
+        quiet = 0
         while True:
-            offers = [n for n in ports if self.rays[n] and random.random() < 0.7]
+            quiet = 0 if int(dut.issue_o.value) else quiet + 1
+            feeds, drains = (
+                quiet > PATIENCE or int(stalls.value) != 0
+                for stalls in (dut.input_stall_o, dut.output_stall_o)
+            )
+            offers = [n for n in ports if feeds and self.rays[n] and random.random() < 0.7]
             dut.outer_in_valid_i.value = sum(1 << n for n in offers)
             dut.outer_in_data_i.value = sum(self.rays[n][0] << n * width for n in offers)
-            dut.outer_out_ready_i.value = ready = random.getrandbits(len(ports))
+            dut.outer_out_ready_i.value = ready = random.getrandbits(len(ports)) * drains
             await RisingEdge(dut.clk_i)
             taken, sent = int(dut.outer_in_ready_o.value), int(dut.outer_out_valid_o.value) & ready
             for n in ports:
@@ -133,7 +144,7 @@ async def many_blocks_through_the_outer_ports(dut):
 @pytest.mark.parametrize(
     ("pes", "bands", "depth", "blocks"),
     [
-        pytest.param((1, 1, 1), 2, 32, (2, 1, 2), id="1x1x1"),
+        pytest.param((1, 1, 1), 2, 8, (2, 1, 2), id="1x1x1"),
         pytest.param((3, 1, 2), 1, 2, (1, 2, 1), id="3x1x2-shallow-channels"),
     ],
 )

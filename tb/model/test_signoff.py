@@ -15,6 +15,7 @@ from argot_rtl.report.signoff import Figure, Section, Table
 from tb.arith import cases
 from tb.signoff import arithmetic, coverage, ledger, mutants, testplan
 from tb.signoff.area import area
+from tb.signoff.equivalence import proved_equivalent
 
 
 def test_every_point_of_the_testplan_has_a_collected_test():
@@ -82,10 +83,10 @@ def test_only_a_mutant_that_changes_nothing_is_proved_equivalent(tmp_path):
     (command,) = mutants.make(design, ["small"], 1, 1, tmp_path)
     start = command[: command.index("-mode")] + "-module argot_small -cell $driver$n_q -port Q"
     original = tmp_path / "original.il"
-    assert mutants.proved_equivalent(design, "", original, tmp_path)
+    assert proved_equivalent(design, "", original, tmp_path)
     for bit in 0, 6:
         stuck = f"{start} -portbit {bit} -mode const0"
-        assert not mutants.proved_equivalent(design, stuck, original, tmp_path)
+        assert not proved_equivalent(design, stuck, original, tmp_path)
 
 
 def test_synthesis_refuses_a_latch_and_counts_a_deep_memory_in_logic(tmp_path):

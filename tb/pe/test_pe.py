@@ -45,6 +45,7 @@ class PeBench:
         data = random.randbytes(self.config.block_bytes)
         await self.port.load(1 - self.bank, data)
         assert await self.port.unload(1 - self.bank, len(data)) == data
+        self.dut.cell_bank_i.value = self.bank  # An idle port may name a bank that is at work.
 
     async def check(self, passes, supply):
         """Run passes, and compare all results. Return how each cycle with a pass was spent."""

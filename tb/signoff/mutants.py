@@ -1,13 +1,9 @@
-"""Make mutants of a design with Yosys, and try to prove that one changes nothing."""
+"""Make mutants of a design with Yosys."""
 
 import random
-import re
-import subprocess
 
-from argot_rtl.cosim import tools
-from tb.signoff.netlist import WRITE_NETLIST, ports, stand_in, yosys
+from tb.signoff.netlist import WRITE_NETLIST, stand_in, yosys
 
-PROOF_SECONDS = 20
 _SELECTOR_BITS = 10
 _GLUE = (
     f"logic [{_SELECTOR_BITS - 1}:0] mutant;\n"
@@ -41,33 +37,3 @@ def make(design, folders, count, seed, folder):
 def with_mutants(design, folder):
     """Return the design in which the plusarg `+mutant=N` turns on the Nth, and 0 none."""
     return stand_in(design, (folder / "netlist.v").read_text(), folder, _GLUE)
-
-
-def proved_equivalent(design, command, original, folder):
-    """Say whether ABC proves the outputs equal for all inputs and time, from a state of zeros."""
-    one_clock = "clk_i" in ports(design)
-    script = f"""
-        read_rtlil {original}
-        copy {design.top} original
-        {command}
-        miter -equiv -flatten original {design.top} miter
-        hierarchy -top miter
-        memory_map; opt_clean; {"" if one_clock else "clk2fflogic;"} setundef -zero -init
-        techmap; opt_expr; opt_clean; dffunmap; aigmap; opt_clean
-        write_aiger -zinit miter.aig
-    """
-    yosys(script, folder)
-    abc = tools.YOSYS.require().with_name("yosys-abc")
-    try:
-        done = subprocess.run(
-            [abc, "-c", "read miter.aig; strash; scorr; dprove"],
-            cwd=folder,
-            capture_output=True,
-            text=True,
-            timeout=PROOF_SECONDS,
-            check=True,
-        )
-    except subprocess.TimeoutExpired:
-        return False
-    # With no register left, ABC gives the verdict of its combinational check.
-    return bool(re.search("^(Networks are equivalent|UNSATISFIABLE)", done.stdout, re.MULTILINE))

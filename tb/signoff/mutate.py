@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from argot_rtl.report.signoff import Figure, Section, Table
 from tb.signoff import benches, ledger, mutants
+from tb.signoff.equivalence import proved_equivalent
 from tb.signoff.netlist import NETLIST_FLAGS
 
 FEWEST_MUTANTS = 500
@@ -67,7 +68,7 @@ def judge(recipe, folder, mutated, number, command, seed):
         return "killed"
 
     def prove(scratch):
-        proved = mutants.proved_equivalent(recipe.design, command, folder / "original.il", scratch)
+        proved = proved_equivalent(recipe.design, command, folder / "original.il", scratch)
         shutil.rmtree(scratch)
         return proved
 

@@ -1,0 +1,59 @@
+"""Try to prove that a mutant changes nothing."""
+
+import re
+import subprocess
+
+from argot_rtl.cosim import tools
+from tb.signoff.netlist import ports, yosys
+
+PROOF_SECONDS = 20
+LARGEST_FOR_A_SEQUENTIAL_PROOF = 1 << 20
+"""Bytes of RTLIL. For a larger design, Yosys takes minutes to write what ABC then gives up on."""
+
+
+def proved_equivalent(design, command, original, folder):
+    """Say whether ABC proves the outputs equal for all inputs and time.
+
+    First all state is cut out and left free, so the two need only compute the same next state.
+    Failing that, they run side by side from a state of zeros.
+    """
+    top, one_clock = design.top, "clk_i" in ports(design)
+    # `expose` passes over cells with private names.
+    text = original.read_text()
+    state = set(re.findall(r"cell \$(?:\w*dff\w*|mem_v2) (\$\S+)", text))
+
+    def public(words):
+        return re.sub(r"\$\S+", lambda name: "\\state" * (name[0] in state) + name[0], words)
+
+    (folder / "named.il").write_text(public(text))
+    both = f"read_rtlil named.il; copy {top} original\n{public(command)}\n"
+    miter = f"miter -equiv -flatten original {top} miter; hierarchy -top miter"
+    write = (
+        "techmap; opt_expr; opt_clean; dffunmap; aigmap; opt_clean; write_aiger -zinit miter.aig"
+    )
+    cut = "expose -evert t:$*dff* t:$mem_v2"
+    yosys(f"{both}{cut}; {miter}; setundef -zero; opt -keepdc; {write}", folder)
+    if _abc_proves(folder):
+        return True
+    if original.stat().st_size > LARGEST_FOR_A_SEQUENTIAL_PROOF:
+        return False
+    clocks = "" if one_clock else "clk2fflogic;"
+    yosys(f"{both}{miter}; memory_map; opt_clean; {clocks} setundef -zero -init; {write}", folder)
+    return _abc_proves(folder)
+
+
+def _abc_proves(folder):
+    abc = tools.YOSYS.require().with_name("yosys-abc")
+    try:
+        done = subprocess.run(
+            [abc, "-c", "read miter.aig; strash; scorr; dprove"],
+            cwd=folder,
+            capture_output=True,
+            text=True,
+            timeout=PROOF_SECONDS,
+            check=True,
+        )
+    except subprocess.TimeoutExpired:
+        return False
+    # With no register left, ABC gives the verdict of its combinational check.
+    return bool(re.search("^(Networks are equivalent|UNSATISFIABLE)", done.stdout, re.MULTILINE))
