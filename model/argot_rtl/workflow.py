@@ -17,7 +17,7 @@ from argot_rtl.io.checkpoints import CHECKPOINT_INTERVAL
 from argot_rtl.io.configuration import Configuration, parse, read_toml
 from argot_rtl.io.run_folder import RunFolder
 from argot_rtl.io.snapshots import Snapshot
-from argot_rtl.io.tables import suggestion
+from argot_rtl.io.tables import suggestion, with_value
 from argot_rtl.report.run_progress import Bar
 from argot_rtl.report.run_recorder import Recorder
 from argot_rtl.simulation.records import Budget, Seconds, Step
@@ -165,8 +165,8 @@ def _load(config: Config, cells: int | None, engine: str | None) -> tuple[str, C
     try:
         if cells is not None and not (isinstance(config, str) and config in EXAMPLES):
             raise InputError("only an example's resolution can be changed so: set mesh.cells")
-        if engine is not None and isinstance(light := tables.get("radiation", {}), Mapping):
-            tables = {**tables, "radiation": {**light, "engine": engine}}
+        if engine is not None:
+            tables = with_value(tables, "radiation", "engine", engine)
         configuration = parse(tables, folder)
         mesh, light = configuration.setup.mesh, configuration.setup.radiation
         api.check_engine(light.engine, light.config)

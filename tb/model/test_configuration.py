@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from argot_rtl.cli import main
 from argot_rtl.io.configuration import parse, read_toml
+from argot_rtl.io.tables import with_value
 from argot_rtl.simulation.setup import PlaneSource, Radiation, Stepping
 from argot_rtl.sources.spectra import Blackbody, PowerLaw
 
@@ -170,6 +171,50 @@ def test_a_file_as_other_systems_save_it(encoding, end):
     assert read_toml(Path("run.toml")) == tomllib.loads(TOML)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("[mesh]\ncells", "[Mesh]\nCELLS"),
+        ("hydrogen_density", "Hydrogen-Density"),
+        ("nside = 2", 'Nside = 02\nDiffuse = "ART"\nengine = "CPU"'),
+        ("5e48 s-1", "5.0D48 S-1"),
+        ("5e48 s-1", "5 × 10^48 photons/sec"),
+        ("1e4 K", "10^4 K"),
+        ("1e4 K", "10.000,0 K"),
+        ("13.6 eV", "13,6 EV"),
+        ("1e-3 cm-3", "0,001 cm-3"),
+        ("8 kpc", "8.000 Kpc"),
+        ('"8 kpc"', "“8 kpc”  # it's 4D0, True"),
+        ("1.2e-3", "1.2D-3"),
+        ("1.2e-3", "0,0012  # x"),
+        ("1.2e-3", ".0012"),
+        ("1.2e-3", "12.E−4"),
+        ("= true", "= True"),
+        ("= true", "= .TRUE."),
+    ],
+)
+def test_a_file_as_people_type_it(old, new):
+    assert old in TOML
+    Path("run.toml").write_text(TOML.replace(old, new), encoding="utf-8")
+    assert repr(parse(read_toml(Path("run.toml"))).setup) == repr(setup_of())
+
+
+@pytest.mark.parametrize("path", [r"data\cube.npy", r"data\new.npy", r"data\\new.npy", "~/new.npy"])
+def test_a_path_as_people_type_it(path, monkeypatch):
+    Path("in/data").mkdir(parents=True)
+    monkeypatch.setenv("HOME", str(Path("in/data").resolve()))
+    np.save("in/data/cube.npy" if "cube" in path else "in/data/new.npy", CUBE)
+    Path("in/run.toml").write_text(TOML.replace(DENSITY, link(path)), encoding="utf-8")
+    setup = parse(read_toml(Path("in/run.toml")), Path("in")).setup
+    assert_array_equal(setup.gas.hydrogen_density, CUBE)
+
+
+def test_a_setting_is_replaced_however_it_was_spelled():
+    tables = tomllib.loads(TOML.replace("[radiation]", '[Radiation]\nENGINE = "rtl"'))
+    replaced = with_value(tables, "radiation", "engine", "golden")
+    assert parse(replaced).setup.radiation == Radiation(nside=2, engine="golden")
+
+
 class Trap:
     def __reduce__(self):
         return Path.touch, (Path("unpickled"),)
@@ -190,12 +235,14 @@ def link(name, rest=', unit = "cm-3"'):
         ("[[sources]]", "[sources]", "head each one with [[sources]]"),
         ('size = "8 kpc"', "", "mesh.size is missing"),
         ('"8 kpc"', "8 kpc", "(at line 4, column 10): 'size = 8 kpc'"),
+        ('"8 kpc"', "8 kpc", "put a name, or a number with its unit, in quotes"),
+        ("1.2e-3", "1,200", "'ionized_fraction = 1,200': write a decimal point"),
         ('"8 kpc"', "8", "mesh.size has no unit: it needs cm"),
         ('"8 kpc"', '"8"', "mesh.size has no unit"),
         ('"8 kpc"', '"-8 kpc"', "mesh.size must be above 0, not -8 kpc"),
         ('"8 kpc"', '"8,500 kpc"', "mesh.size is '8,500 kpc': it may mean 8500 or 8.5"),
         ('"8 kpc"', '"8 kpc/h"', "mesh.size is in kpc/h, which needs cosmology.h"),
-        ('"8 kpc"', '"8 Kpc"', "mesh.size has the unknown unit 'Kpc'. Did you mean"),
+        ('"8 kpc"', '"8 kpcs"', "mesh.size has the unknown unit 'kpcs'. Did you mean"),
         ('"8 kpc"', '["8 kpc", "6 kpc", "4 kpc"]', "mesh.size must be one value"),
         ("[4, 3, 2]", "[4, 3]", "mesh: cells must be three positive integers"),
         ("[4, 3, 2]", "[4, [3], 2]", "mesh.cells"),

@@ -1,8 +1,5 @@
 """A simulation's configuration: from TOML, or a dict of the same shape, to a checked `Setup`."""
 
-import codecs
-import re
-import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from math import inf
@@ -13,10 +10,10 @@ import numpy as np
 
 from argot_rtl.art.checks import real
 from argot_rtl.errors import InputError
-from argot_rtl.io.gas import KEYS as GAS_KEYS
-from argot_rtl.io.gas import expects_helium, read_gas
+from argot_rtl.io import catalogue, gas
 from argot_rtl.io.tables import Table
-from argot_rtl.io.units import COMOVING, Frame
+from argot_rtl.io.text import read_toml
+from argot_rtl.io.units import Frame, is_comoving
 from argot_rtl.simulation.setup import (
     MAX_REDSHIFT,
     Mesh,
@@ -30,8 +27,11 @@ from argot_rtl.sources.checks import length, positive, within
 from argot_rtl.sources.emitters import PlaneSource, PointSource, Source
 from argot_rtl.sources.spectra import Blackbody, Monochromatic, PowerLaw, Spectrum, Tabulated
 
-_TABLES = ("mesh", "gas", "sources", "radiation", "stepping", "cosmology", "output")
+__all__ = ["Configuration", "parse", "read_toml"]
+
+_TABLES = ("mesh", "gas", "sources", "catalogue", "radiation", "stepping", "cosmology", "output")
 _POINT_KEYS, _PLANE_KEYS = ("position", "rate"), ("face", "flux")
+_SOURCE_KEYS = (*_POINT_KEYS, *_PLANE_KEYS, "spectrum", "until")
 _SPECTRA: dict[str, tuple[Callable[[float], Spectrum], str]] = {
     "monochromatic": (Monochromatic, "erg"),
     "blackbody": (Blackbody, "K"),
@@ -55,28 +55,7 @@ class Configuration:
     record: dict[str, Any]
     """All its keys with the defaults filled in, for JSON."""
     files: tuple[Path, ...]
-    """The files that the gas was read from."""
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    """Return a file's tables. A byte-order mark, no-break spaces and any line ends are fine."""
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        # A wrong guess is harmless in a comment, and makes a key, a unit or a file unknown.
-        text = data.decode("cp1252", errors="replace")
-    lines = re.split(r"\r\n?|\n", text.replace("\N{NO-BREAK SPACE}", " "))
-    try:
-        return tomllib.loads("\n".join(lines))
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        quoted = f": {lines[int(place[1]) - 1][:80]!r}" if place else ""
-        raise InputError(f"{path} is not valid TOML: {error}{quoted}") from error
+    """The files that it was read from, the TOML file apart."""
 
 
 def parse(
@@ -90,25 +69,27 @@ def parse(
     root = Table("", tables, _TABLES, folder)
     root.frame, omega_b = _cosmology(root.table("cosmology", ("redshift", "h", "omega_b"), {}))
     mesh = _mesh(root.table("mesh", ("cells", "size")))
-    if COMOVING.search(str(root.record["mesh"]["size"])):
+    if is_comoving(str(root.record["mesh"]["size"])):
         root.frame = replace(root.frame, comoving_box=True)
     box = mesh.box(part(mesh.cells) if part else None)
-    gas, radiation = root.table("gas", GAS_KEYS), _settings(root, "radiation", Radiation)
-    require_room(box, expects_helium(gas), radiation)
+    matter, radiation = root.table("gas", gas.KEYS), _settings(root, "radiation", Radiation)
+    require_room(box, gas.expects_helium(matter), radiation)
 
-    sources = root.tables("sources", (*_POINT_KEYS, *_PLANE_KEYS, "spectrum", "until"))
+    sources = [_source(table) for table in root.tables("sources", _SOURCE_KEYS)]
+    for table in _catalogues(root):
+        sources += catalogue.read_catalogue(table, mesh, _spectrum(table))
     setup = Setup(
         mesh=mesh,
-        sources=[_source(table) for table in sources],
+        sources=sources,
         radiation=radiation,
         stepping=_settings(root, "stepping", Stepping),
         redshift=root.frame.redshift or Setup.redshift,
         times=np.atleast_1d(root.table("output", ("times",)).quantity("times", "s")).tolist(),
-        gas=read_gas(gas, mesh, box, omega_b),
+        gas=gas.read_gas(matter, mesh, box, omega_b),
         part=box if part else None,
     )
     record = {name: root.record[name] for name in _TABLES if name in root.record}
-    return Configuration(setup, record, tuple(gas.files.values()))
+    return Configuration(setup, record, tuple(root.all_files()))
 
 
 def _cosmology(table: Table) -> tuple[Frame, float | None]:
@@ -130,13 +111,22 @@ def _mesh(table: Table) -> Mesh:
         return Mesh(cells, size / cells[0])
 
 
+def _catalogues(root: Table) -> list[Table]:
+    """Return the one [catalogue], or each [[catalogue]]."""
+    if "catalogue" not in root:
+        return []
+    if isinstance(root.given("catalogue"), Mapping):
+        return [root.table("catalogue", catalogue.KEYS)]
+    return root.tables("catalogue", catalogue.KEYS)
+
+
 def _source(table: Table) -> Source:
     plane = any(key in table for key in _PLANE_KEYS)
     if plane and any(key in table for key in _POINT_KEYS):
         raise InputError(f"{table.name} needs either position and rate, or face and flux")
     spectrum, until = _spectrum(table), table.number("until", "s", inf)
     if plane:
-        face, flux = table.plain("face"), table.number("flux", "s-1 cm-2")
+        face, flux = table.word("face"), table.number("flux", "s-1 cm-2")
         with table.blamed():
             return PlaneSource(face, flux, spectrum, until)
     position, rate = table.triple("position", "cm"), table.number("rate", "s-1")
@@ -170,6 +160,8 @@ def _settings(root: Table, name: str, kind: type[_Settings]) -> _Settings:
         if field.name in _UNITS:
             read = table.triple if isinstance(field.default, tuple) else table.number
             values[field.name] = read(field.name, _UNITS[field.name], field.default)
+        elif isinstance(field.default, str):
+            values[field.name] = table.word(field.name, field.default)
         else:
             values[field.name] = table.plain(field.name, field.default)
     with table.blamed():

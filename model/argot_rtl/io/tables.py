@@ -18,6 +18,11 @@ from argot_rtl.io.units import Frame
 
 REQUIRED: Any = object()
 
+# In a path from Windows, TOML has read the \n of "data\new.npy" as a line's end.
+_FROM_WINDOWS = str.maketrans(
+    {"\\": "/", "\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t"}
+)
+
 
 def suggestion(word: object, known: Collection[str]) -> str:
     """Return the end of a message about an unknown word: the nearest known one, or all of them."""
@@ -62,6 +67,7 @@ class Table:
         self.record: dict[str, Any] = {}
         self.files: dict[str, Path] = {}
         """The file that each key was read from, if it was."""
+        self._children: list[Table] = []
         self._values: dict[str, Any] = {}
         known, place = {folded(key): key for key in keys}, f" in {name}" if name else ""
         for written, value in values.items():
@@ -84,6 +90,12 @@ class Table:
         self.record[key] = _describe(value)
         return value
 
+    def word(self, key: str, default: object = REQUIRED) -> Any:
+        """Return a name in lower case. Whoever uses it checks it."""
+        if isinstance(value := self.plain(key, default), str):
+            value = self.record[key] = value.strip().lower()
+        return value
+
     def optional(self, key: str) -> Any:
         """Return a value that has no unit and no default, or None."""
         return self.plain(key) if key in self else None
@@ -101,9 +113,9 @@ class Table:
         """Return the key `file`, as a path from the configuration's folder."""
         if not isinstance(name := self.plain("file"), str | Path):
             raise InputError(f"the file and the dataset of {self.name} must be names in quotes")
-        spellings = name, os.path.expanduser(name), str(name).replace("\\", "/")  # noqa: PTH111
+        spellings = name, os.path.expanduser(name), str(name).translate(_FROM_WINDOWS)  # noqa: PTH111
         paths = [self._folder / each for each in spellings]
-        return next(filter(os.path.exists, paths), paths[0])
+        return next(filter(os.path.exists, paths), paths[-1])
 
     def dataset(self) -> str | int | None:
         """Return the key `dataset`: a name, or the number of a FITS extension."""
@@ -142,6 +154,7 @@ class Table:
         """Return a table within this one."""
         table = Table(self.path(key), self.given(key, default), keys, self._folder, self.frame)
         self.record[key] = table.record
+        self._children.append(table)
         return table
 
     def tables(self, key: str, keys: Collection[str]) -> list["Table"]:
@@ -154,7 +167,12 @@ class Table:
             for i, each in enumerate(values)
         ]
         self.record[key] = [table.record for table in tables]
+        self._children += tables
         return tables
+
+    def all_files(self) -> list[Path]:
+        """Return the files that this table and those within it have read."""
+        return [*self.files.values(), *(file for t in self._children for file in t.all_files())]
 
     def origin(self, key: str) -> str:
         """Return the words that say which file a key was read from, if it was."""

@@ -13,9 +13,19 @@ from argot_rtl.errors import InputError
 
 # astropy would read these as thousandths, which is 1e9 from what is nearly always meant.
 _LOWER_CASE_MEGA = re.compile(r"\b[cp]?m(yr|pc)")
-COMOVING = re.compile(r"(?i:\(comoving\)|\bcomoving\b)|\bc(?=[kMG]pc)|(?<=pc)cm(?![a-z])")
+_COMOVING = re.compile(r"(?i:\(comoving\)|\bcomoving\b)|\bc(?=[kMG]pc)|(?<=pc)cm(?![a-z])")
 _PROPER = re.compile(r"(?i:\((proper|physical)\)|\b(proper|physical)\b)|\bp(?=[kMG]pc)")
 _SPELLINGS = {r"\bphotons\b": "ph", r"\bsec\b": "s", r"^dimensionless$": "", r"^/": "1/", "−": "-"}
+# In another letter case these are no unit, or one that no key takes: PC is a petacoulomb.
+_ANY_CASE = {
+    name.lower(): name
+    for names in (
+        "pc kpc Mpc Gpc ckpc cMpc pkpc pMpc cm",
+        "s yr kyr Myr Gyr eV keV erg K g Msun sr",
+    )
+    for name in names.split()
+}
+_POWER = re.compile(r"\(([^()]*[A-Za-z][^()]*)\)(?:\^|\*\*)?(-?\d+)")
 _LITTLE_H = ("h", "littleh")
 
 
@@ -55,6 +65,8 @@ def agreed(stated: Any, own: Any) -> Any:
     try:
         theirs, their_frame = _parse(own)
     except InputError:
+        if re.match(r"(dex|log|mag)", str(own)):
+            raise
         return stated  # Such as "code units": only the user knows.
     ours, our_frame = _parse(stated)
     (ours, our_h), (theirs, their_h) = _without_h(ours), _without_h(theirs)
@@ -65,7 +77,17 @@ def agreed(stated: Any, own: Any) -> Any:
     return own if our_frame is None and their_frame is not None else stated
 
 
-def is_unit(text: str) -> bool:
+def is_comoving(text: str) -> bool:
+    """Return whether a text names a comoving unit."""
+    return bool(_COMOVING.search(_recased(text)))
+
+
+def is_length(given: Any) -> bool:
+    """Return whether a unit is one of length, in any frame."""
+    return is_unit(given) and bool(_without_h(_parse(given)[0])[0].is_equivalent("cm"))
+
+
+def is_unit(text: Any) -> bool:
     """Return whether a text is a unit of any kind."""
     try:
         _parse(text)
@@ -76,7 +98,7 @@ def is_unit(text: str) -> bool:
 
 def _parse(given: Any) -> tuple[Any, bool | None]:
     """Return an astropy unit, and whether it is comoving, if it says."""
-    if isinstance(given, units.UnrecognizedUnit):
+    if isinstance(given, units.UnrecognizedUnit | units.FunctionUnitBase):
         given = str(given)
     if isinstance(given, units.UnitBase):
         return given, None
@@ -84,7 +106,7 @@ def _parse(given: Any) -> tuple[Any, bool | None]:
         raise InputError(f"needs a unit that is a text, not {given!r}")
     if match := _LOWER_CASE_MEGA.search(given):
         raise InputError(f"is in m{match[1]}, a thousandth of a {match[1]}: write M{match[1]}")
-    text, comoving = COMOVING.subn("", given)
+    text, comoving = _COMOVING.subn("", _recased(given))
     text, proper = _PROPER.subn("", text)
     if comoving and proper:
         raise InputError(f"is in {given}, which is both comoving and proper")
@@ -92,13 +114,24 @@ def _parse(given: Any) -> tuple[Any, bool | None]:
         text = re.sub(spelling, plain, text.strip())
     try:
         with warnings.catch_warnings(action="ignore", category=units.UnitsWarning):
-            unit = units.Unit(text.replace("littleh", "h"))
+            unit = units.Unit(_POWER.sub(_multiplied_out, text.replace("littleh", "h")))
     except ValueError as error:
         hint = re.search(r"Did you mean [^?]*\?", str(error))
         raise InputError(
             f"has the unknown unit {given!r}. {hint[0] if hint else ''}".strip()
         ) from None
+    if not isinstance(unit, units.UnitBase):
+        raise InputError(f"is in {given}: give the values themselves, and not their logarithms")
     return unit, bool(comoving) if comoving or proper else None
+
+
+def _multiplied_out(power: re.Match[str]) -> str:
+    """Rewrite (Mpc/h)^3, which astropy does not read."""
+    return f"({units.Unit(power[1]) ** int(power[2])})"
+
+
+def _recased(text: str) -> str:
+    return re.sub("[A-Za-z]+", lambda word: _ANY_CASE.get(word[0].lower(), word[0]), text)
 
 
 def _without_h(unit: Any) -> tuple[Any, float]:

@@ -125,5 +125,5 @@ def _physics(record: dict[str, Any]) -> list[object]:
     """Return what is simulated, without the choices of how."""
     mesh, light = record["mesh"], record["radiation"]
     box = mesh["size"], len(set(mesh["cells"]))
-    tables = [record[name] for name in ("gas", "sources", "cosmology")]
+    tables = [record.get(name) for name in ("gas", "sources", "catalogue", "cosmology")]
     return [box, light["diffuse"], light["background"], *tables]

@@ -63,6 +63,11 @@ class Mesh:
         size = within("a cell's size", checks.cell_size(self.cell_size), *_CELL_SIZE_RANGE, length)
         settle(self, cells=cells, cell_size=size)
 
+    def holds(self, axis: int, position: Field) -> NDArray[np.bool_]:
+        """Return whether positions along an axis, in cm, are within the walls or on them."""
+        share = np.divide(position, self.cells[axis] * self.cell_size)
+        return np.asarray((share >= -_WALL_SLACK) & (share <= 1 + _WALL_SLACK))
+
     def box(self, part: Box | None = None) -> Box:
         """Return a box, or the whole mesh, as slices that each have a start and a stop."""
         slices = (slice(None),) * 3 if part is None else part
@@ -265,16 +270,18 @@ class Setup:
                     f"sources[{index}] must be a PointSource or a PlaneSource, "
                     f"not {type(source).__name__}"
                 )
-            if isinstance(source, PointSource):
-                for axis, at, cells in zip("xyz", source.position, self.mesh.cells, strict=True):
-                    size = cells * self.mesh.cell_size
-                    if not -_WALL_SLACK <= at / size <= 1 + _WALL_SLACK:
-                        scale, unit = length_unit(size)
-                        raise InputError(
-                            f"sources[{index}] lies outside the mesh: "
-                            f"its {axis} is {at / scale:.10g} {unit}, "
-                            f"and the mesh spans 0 to {size / scale:.10g} {unit}"
-                        )
+        points = {
+            i: its.position for i, its in enumerate(self.sources) if isinstance(its, PointSource)
+        }
+        for axis, positions in enumerate(np.reshape(list(points.values()), (-1, 3)).T):
+            if not (inside := self.mesh.holds(axis, positions)).all():
+                size, first = self.mesh.cells[axis] * self.mesh.cell_size, inside.argmin()
+                scale, unit = length_unit(size)
+                raise InputError(
+                    f"sources[{list(points)[first]}] lies outside the mesh: "
+                    f"its {'xyz'[axis]} is {positions[first] / scale:.10g} {unit}, "
+                    f"and the mesh spans 0 to {size / scale:.10g} {unit}"
+                )
         return tuple(self.sources)
 
 

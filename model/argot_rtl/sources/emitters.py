@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from math import inf
 
+import numpy as np
+from numpy.typing import NDArray
+
 from argot_rtl.art.checks import real
 from argot_rtl.errors import InputError
 from argot_rtl.sources.checks import TIME_RANGE, duration, in_unit, number, positive, settle, within
@@ -59,6 +62,17 @@ class PlaneSource:
 
 
 Source = PointSource | PlaneSource
+
+
+def point_sources(rows: NDArray[np.float64], spectrum: Spectrum, until: float) -> list[PointSource]:
+    """Return a source for each row of x, y, z and rate, far faster than one at a time."""
+    # All rows pass the checks if each column's extremes do, and a NaN makes those NaN.
+    for x, y, z, rate in rows.min(axis=0), rows.max(axis=0):
+        checked = vars(PointSource((x, y, z), rate, spectrum, until))
+    sources = [object.__new__(PointSource) for _ in range(len(rows))]
+    for source, (x, y, z, rate) in zip(sources, rows.tolist(), strict=True):
+        vars(source).update(checked, position=(x, y, z), rate=rate)
+    return sources
 
 
 def _check_light(source: Source) -> None:

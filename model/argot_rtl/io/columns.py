@@ -1,0 +1,110 @@
+"""Named columns of numbers, and how to get them from a FITS table or from Python."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from argot_rtl.art.checks import real
+from argot_rtl.errors import InputError
+from argot_rtl.io import formats
+from argot_rtl.io.quantities import Array
+from argot_rtl.io.tables import folded
+from argot_rtl.io.units import is_unit
+
+_WITH_UNIT = re.compile(r"(.+?)\s*(?:\[(.*)\]|\((.*)\))")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The wanted columns of a table, in the order in which they were asked for."""
+
+    values: list[Array]
+    units: list[Any]
+    """What the table itself says, or None."""
+    place: Callable[[int], str]
+    """Names a row for a message."""
+
+
+def match(title: str, name: str) -> tuple[bool, str | None]:
+    """Return whether a column's title is this name, and its unit: "X", "x [kpc]" or "x_kpc"."""
+    title = title.strip()
+    if folded(title) == folded(name):
+        return True, None
+    if (parts := _WITH_UNIT.fullmatch(title)) and folded(parts[1]) == folded(name):
+        return True, parts[2] or parts[3] or None
+    if parts := re.fullmatch(rf"{re.escape(name)}\s*[_/ ]\s*(.*pc.*|cm|1?/s|s-1)", title, re.I):
+        return is_unit(parts[1]), parts[1]
+    return False, None
+
+
+def find(titles: Sequence[str], wanted: Sequence[str]) -> list[tuple[int, str | None]]:
+    """Return for each name its column, and the unit in the column's title."""
+    found = []
+    for name in wanted:
+        matches = [(i, *match(title, name)) for i, title in enumerate(titles)]
+        hits = [(i, unit) for i, hit, unit in matches if hit]
+        # Beside "Z" for a metallicity, `columns` may ask for "z" exactly. Nothing else tells.
+        if len(hits) > 1 and isinstance(name, Exact):
+            hits = [(i, unit) for i, unit in hits if titles[i].strip() == name] or hits
+        if not hits:
+            raise InputError(
+                f"there is no column {name!r} among {formats.listed(list(titles))}: "
+                'name the right one, as in columns = { rate = "Ndot" }'
+            )
+        if len(hits) > 1:
+            twins = formats.listed([titles[i] for i, _ in hits])
+            raise InputError(f"{twins} may each be the column {name!r}: name one in `columns`")
+        if hits[0][0] in dict(found):
+            raise InputError(f"`columns` uses one column twice: {titles[hits[0][0]]!r}")
+        found += hits
+    return found
+
+
+class Exact(str):
+    """A column's name that the user has spelled out, so that its letter case may decide."""
+
+
+def from_fits(path: Path, name: str | int | None, wanted: Sequence[str]) -> Columns:
+    """Return columns of a FITS table. Its rows count from 1."""
+    with formats.open_fits(path, name, tables=True) as table:
+        try:
+            titles, values, units = table.columns.names, [], []
+            for index, unit in find(titles, wanted):
+                column, data = table.columns[index], table.data.field(index)
+                null = column.null if isinstance(column.null, int) else np.nan
+                values.append(_numbers(titles[index], np.ma.masked_equal(data, null)))
+                units.append(column.unit or unit)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+    return Columns(values, units, lambda row: f"{path}, row {row + 1}")
+
+
+def from_python(data: Any, wanted: Sequence[str]) -> Columns:
+    """Return columns of a dict of arrays, an astropy Table, a DataFrame or a structured array."""
+    names = getattr(getattr(data, "dtype", None), "names", None)
+    if names is None and not isinstance(data, Mapping) and not hasattr(data, "columns"):
+        raise InputError(
+            f"data must be a table, or a dict of the columns {', '.join(wanted)}, "
+            f"not {type(data).__name__}"
+        )
+    titles, values, units = list(names or data), [], []
+    for index, unit in find([str(title) for title in titles], wanted):
+        column = data[titles[index]]
+        values.append(_numbers(titles[index], column))
+        units.append(getattr(column, "unit", None) or str(getattr(column, "units", "")) or unit)
+    if len({len(each) for each in values}) > 1:
+        raise InputError(f"the columns differ in length: {[len(each) for each in values]}")
+    return Columns(values, units, lambda row: f"data[{row}]")
+
+
+def _numbers(title: str, column: Any) -> Array:
+    """Return a column with NaN where it is masked."""
+    plain = np.asarray(column) if hasattr(column, "__array__") else column
+    array = real(f"the column {title!r}", plain)
+    if array.ndim != 1:
+        raise InputError(f"the column {title!r} must have one number a row, not {array.shape}")
+    return np.where(np.ma.getmask(column), np.nan, array)
