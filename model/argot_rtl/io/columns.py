@@ -43,7 +43,7 @@ def match(title: str, name: str) -> tuple[bool, str | None]:
 
 def find(titles: Sequence[str], wanted: Sequence[str]) -> list[tuple[int, str | None]]:
     """Return for each name its column, and the unit in the column's title."""
-    found = []
+    found: list[tuple[int, str | None]] = []
     for name in wanted:
         matches = [(i, *match(title, name)) for i, title in enumerate(titles)]
         hits = [(i, unit) for i, hit, unit in matches if hit]

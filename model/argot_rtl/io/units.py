@@ -25,7 +25,7 @@ _ANY_CASE = {
     )
     for name in names.split()
 }
-_POWER = re.compile(r"\(([^()]*[A-Za-z][^()]*)\)(?:\^|\*\*)?(-?\d+)")
+_GROUP = re.compile(r"(?<!\w)\(([A-Za-z][^()]*)\)(?:(?:\^|\*\*)?(-?\d+))?")
 _LITTLE_H = ("h", "littleh")
 
 
@@ -112,9 +112,10 @@ def _parse(given: Any) -> tuple[Any, bool | None]:
         raise InputError(f"is in {given}, which is both comoving and proper")
     for spelling, plain in _SPELLINGS.items():
         text = re.sub(spelling, plain, text.strip())
+    text = text.replace("littleh", "h")
     try:
         with warnings.catch_warnings(action="ignore", category=units.UnitsWarning):
-            unit = units.Unit(_POWER.sub(_multiplied_out, text.replace("littleh", "h")))
+            unit = units.Unit(_GROUP.sub(_multiplied_out, text))
     except ValueError as error:
         hint = re.search(r"Did you mean [^?]*\?", str(error))
         raise InputError(
@@ -125,9 +126,13 @@ def _parse(given: Any) -> tuple[Any, bool | None]:
     return unit, bool(comoving) if comoving or proper else None
 
 
-def _multiplied_out(power: re.Match[str]) -> str:
-    """Rewrite (Mpc/h)^3, which astropy does not read."""
-    return f"({units.Unit(power[1]) ** int(power[2])})"
+def _multiplied_out(group: re.Match[str]) -> str:
+    """Rewrite (Mpc/h)^3: astropy reads no slash within brackets, and no power of them."""
+    if "/" not in group[1] and not group[2]:
+        return group[0]
+    unit = units.Unit(group[1]) ** int(group[2] or 1)
+    product = " ".join(f"{base}^({n})" for base, n in zip(unit.bases, unit.powers, strict=True))
+    return f"({product})" if "/" in _GROUP.sub("", group.string[: group.start()]) else product
 
 
 def _recased(text: str) -> str:
@@ -142,11 +147,20 @@ def _without_h(unit: Any) -> tuple[Any, float]:
     return unit, 0
 
 
+def _h_among_divisors(text: str) -> bool:
+    """Find "g/cm3 h2". astropy divides by all that follows a slash, and most people by one unit."""
+    bare = re.sub(r"\*\*|\([^()]*\)", "^", _PROPER.sub("", _COMOVING.sub("", _recased(text))))
+    divisors = [re.findall("[A-Za-z]+", each) for each in bare.split("/")[1:]]
+    return any(len(names) > 1 and {*names} & {*_LITTLE_H} for names in divisors)
+
+
 def _cosmological(
     given: Any, wanted: str, h_power: float, comoving: bool | None, frame: Frame
 ) -> float:
     cgs = units.Unit(wanted)
     lengths = dict(zip(cgs.bases, cgs.powers, strict=True)).get(units.cm, 0)
+    if h_power and _h_among_divisors(str(given)):
+        raise InputError(f"is in {given}, which may divide or multiply by h: put h first")
     if h_power and frame.h is None:
         raise InputError(f"is in {given}, which needs cosmology.h")
     if comoving and not lengths:
