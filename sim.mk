@@ -39,7 +39,7 @@ test: lint
 	$(PYTEST) tb $(if $(SEED),--seed '$(SEED)')
 
 validate: $(READY)
-	$(BIN)/pytest -s tb/validation/hardware.py
+	$(BIN)/pytest -s tb/validation/hardware.py tb/validation/torus.py
 	$(BIN)/pytest -s tb/validation/standard.py tb/validation/conservation.py
 	$(BIN)/python -m tb.validation.plots
 

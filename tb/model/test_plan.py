@@ -1,6 +1,6 @@
 """`argot plan`, a user's own configuration, and the memory model's guards.
 
-test_rtl_engine.py holds the cycle model against the RTL.
+test_rtl_engine.py and test_torus.py hold the cycle model against the RTL.
 """
 
 import json
@@ -12,6 +12,7 @@ from argot_rtl.cli import main
 from argot_rtl.cosim.address_space import StrayAccessError
 from argot_rtl.cosim.machine import Machine
 from argot_rtl.errors import InputError
+from argot_rtl.host import cycles
 from argot_rtl.host.footprint import check_fit, footprint
 from argot_rtl.spec.configs import CONFIGS, Config, named
 from argot_rtl.spec.memory_timing import MemoryTiming
@@ -59,6 +60,11 @@ def test_the_command_prints_the_plan(capsys):
         (["8", "--config", "side=2"], "side must be one of"),
         (["8", "--config", "bands=17"], "bands must be from 1 to 16"),
         (["8", "--config", "pes=200x1x1"], "1600 cells long"),
+        (["8", "--fpgas", "2,2"], "not three counts like 2,2,2"),
+        (["8", "--fpgas", "2,-2,2"], "not three counts like 2,2,2"),
+        (["8", "--fpgas", "2,0,2"], "fpgas must be three whole numbers from 1 to 16"),
+        (["1200", "--fpgas", "2,2,2"], "GiB of board memory on each FPGA"),
+        (["8", "--fpgas", "2,1,1", "--config", "pes=1x9x8"], "a link serves at most 64"),
     ],
     ids=lambda value: str(value)[:40],
 )
@@ -66,6 +72,32 @@ def test_bad_input_gets_one_line(arguments, complaint, capsys):
     assert main(["plan", *arguments]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert complaint in line
+
+
+def test_1024_cubed_on_64_fpgas(capsys):
+    assert main(["plan", "--fpgas", "4,4,4", "1024", "--nside", "1", "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert (figures["fpgas"], figures["blocks"]) == ([4, 4, 4], 16**3)
+    assert figures["board_bytes"]["total"] == footprint(CONFIGS["paper"], (256,) * 3, 1).total
+    # With so few directions, storing and loading each block in each octant set the pace.
+    assert figures["cycles"] == pytest.approx(8 * 16**3 * 2 * 16**3, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("shape", "nside", "fpgas"),
+    [
+        ((200, 170, 90), 4, (2, 2, 1)),
+        ((300, 190, 260), 1, (3, 2, 2)),
+        ((32, 32, 500), 4, (2, 2, 2)),
+    ],
+    ids=str,
+)
+def test_a_sample_of_the_blocks_gives_the_cycles_of_all(shape, nside, fpgas, monkeypatch):
+    whole = argot_rtl.plan(shape, nside, fpgas=fpgas).cycles
+    monkeypatch.setattr(cycles, "_MOST_STEPS", 0)
+    sampled = argot_rtl.plan(shape, nside, fpgas=fpgas).cycles
+    assert sampled != whole
+    assert sampled == pytest.approx(whole, rel=0.01)
 
 
 def test_one_number_is_a_cube():

@@ -22,7 +22,7 @@ _PIPELINES = 10
 _LINK_LAYER = 25
 """What a link's two ends add to the PHY's latency."""
 _HOP = 2.0 * LATENCY["multiply"] + LATENCY["emg"] + LATENCY["add"] + 4
-_MOST_STEPS, _FEWEST_BLOCKS = 30_000_000, 3
+_MOST_STEPS, _FEWEST_BLOCKS = 30_000_000, 4
 """A torus whose PEs take more directions than that, in all its blocks, is sampled."""
 
 
