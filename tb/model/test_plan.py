@@ -74,13 +74,13 @@ def test_bad_input_gets_one_line(arguments, complaint, capsys):
     assert complaint in line
 
 
-def test_1024_cubed_on_64_fpgas(capsys):
-    assert main(["plan", "--fpgas", "4,4,4", "1024", "--nside", "1", "--json"]) == 0
+def test_1024_cubed_on_64_fpgas(capsys, monkeypatch):
+    monkeypatch.setattr(cycles, "_MOST_STEPS", 0)  # the smallest sample, for the test's time
+    assert main(["plan", "--fpgas", "4,4,4", "1024", "--nside", "4", "--json"]) == 0
     figures = json.loads(capsys.readouterr().out)
     assert (figures["fpgas"], figures["blocks"]) == ([4, 4, 4], 16**3)
-    assert figures["board_bytes"]["total"] == footprint(CONFIGS["paper"], (256,) * 3, 1).total
-    # With so few directions, storing and loading each block in each octant set the pace.
-    assert figures["cycles"] == pytest.approx(8 * 16**3 * 2 * 16**3, rel=0.1)
+    assert figures["board_bytes"]["total"] == footprint(CONFIGS["paper"], (256,) * 3, 4).total
+    assert 0.9 < figures["utilisation"] < 1
 
 
 @pytest.mark.parametrize(

@@ -36,9 +36,11 @@ def efficiency(mesh, fpgas, seed):
     return share
 
 
-@pytest.mark.parametrize("fpgas", [(2, 2, 2), (2, 2, 1)], ids=str)
-def test_the_efficiency_is_above_the_published_one(fpgas, seed):
-    assert efficiency((64, 32, 32), fpgas, seed) > PUBLISHED
+@pytest.mark.parametrize(
+    ("mesh", "fpgas"), [((32, 32, 32), (2, 2, 1)), ((64, 32, 32), (2, 2, 2))], ids=str
+)
+def test_two_blocks_on_each_fpga_beat_the_published_efficiency(mesh, fpgas, seed):
+    assert efficiency(mesh, fpgas, seed) > PUBLISHED
 
 
 def test_one_block_on_each_of_eight_fpgas(seed):

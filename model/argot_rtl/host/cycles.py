@@ -23,7 +23,9 @@ _LINK_LAYER = 25
 """What a link's two ends add to the PHY's latency."""
 _HOP = 2.0 * LATENCY["multiply"] + LATENCY["emg"] + LATENCY["add"] + 4
 _MOST_STEPS, _FEWEST_BLOCKS = 30_000_000, 4
-"""A torus whose PEs take more directions than that, in all its blocks, is sampled."""
+"""A step follows one PE through one direction. A torus that needs more is sampled."""
+_STEPS_FOR_VISITS = 100
+"""What else a block's visits cost the model, for each PE."""
 
 
 def sweep_cycles(
@@ -63,7 +65,8 @@ def sweep_cycles(
         link=cable,
     )
     blocks = np.array(config.blocks(local_shape(config, shape, fpgas)))
-    followed = blocks if fpgas == ONE_FPGA else _sample(blocks, int(pes.prod()) * 12 * nside**2)
+    steps = int(pes.prod()) * (12 * nside**2 + _STEPS_FOR_VISITS)
+    followed = blocks if fpgas == ONE_FPGA else _sample(blocks, steps)
     axes, crossings = _crossings(config, shape, nside, blocks * pes * config.side)
     octants = np.array([OCTANT_ORDER, np.cumsum(octant_sizes(nside))])
     slots = (1, 1) if fpgas == ONE_FPGA else followed[1:]
