@@ -174,4 +174,6 @@ def test_a_job_that_one_fpga_refuses_ends_on_all(ring, monkeypatch):
         patch.setattr(last, "stage", lambda *given: Accelerator.stage(last, *given) | {"mesh_y": 0})
         with pytest.raises(HardwareError, match=r"^FPGA 3,0,0: MESH_SIZE"):
             check_a_sweep(cluster, rng, (32, 8, 8))
+    run_now(last.start({}))  # and once more, for a host that never looks at the outcome
+    assert run_now(last.wait())["error"] == JobError.MESH_SIZE
     check_a_sweep(cluster, rng, (32, 8, 8))

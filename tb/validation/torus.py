@@ -8,6 +8,7 @@ from math import prod
 import numpy as np
 import pytest
 
+import argot_rtl
 from argot_rtl.art import golden
 from argot_rtl.cosim.engine import run_now
 from argot_rtl.cosim.torus import Torus
@@ -70,3 +71,9 @@ def test_bit_errors_and_unrelated_clocks_on_eight_fpgas(seed):
         print(f"\n{torus.flipped_bits:,} bits flipped, {sums.stats['resends']:,} resends")
     assert sums.stats["resends"] > 0
     assert_same_sums(sums, golden.sweep(problem))
+
+
+def test_the_plan_for_1024_cubed_on_64_fpgas():
+    planned = argot_rtl.plan(1024, fpgas=(4, 4, 4))
+    print(f"\n{planned.cycles:,} cycles (modelled), utilisation {planned.utilisation:.2%}")
+    assert PUBLISHED < planned.utilisation < 1

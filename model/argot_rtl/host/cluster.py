@@ -8,12 +8,12 @@ import numpy as np
 
 from argot_rtl.art.problem import Problem, Progress, Sums
 from argot_rtl.errors import HardwareError
-from argot_rtl.host.control import read_register
+from argot_rtl.host.control import read_register, write_register
 from argot_rtl.host.driver import Accelerator
 from argot_rtl.host.jobs import Report, Swept, issued_segments, sweep_in_jobs
 from argot_rtl.host.layout import Floats, put_back, take_part
 from argot_rtl.host.transport import Board
-from argot_rtl.spec.registers import FACES, LINKS, JobError
+from argot_rtl.spec.registers import COMMAND, FACES, LINKS, JobError
 from argot_rtl.spec.torus import Place
 
 LINK_UP_CYCLES = 50_000
@@ -82,6 +82,8 @@ class Cluster:
 
     async def start(self) -> None:
         """Wait for the links, and start a job on every FPGA, with the settings that it has."""
+        for each in self.members.values():  # A failure that nobody acknowledged holds links down.
+            await write_register(each.board.control, "command", COMMAND.pack(acknowledge=1))
         if down := await self._dead_links():
             raise HardwareError(f"LINK: the link is down at {_listed(down)}")
         for each in self.members.values():
