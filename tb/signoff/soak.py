@@ -1,5 +1,6 @@
 """`make soak`: every bench on many seeds, and a million descriptors."""
 
+import re
 import shlex
 import shutil
 from collections import defaultdict
@@ -9,7 +10,7 @@ from math import ceil
 from argot_rtl.report.signoff import Figure, Section, Table
 from tb.signoff import benches, ledger
 
-SEEDS = 100
+SEEDS, SEEDS_IN_A_RUN = 100, 10
 SEEDS_ON_ICARUS = 5
 """Only Icarus has X, and the top's bench looks for one on every output. It is slow."""
 DESCRIPTORS, DESCRIPTORS_IN_A_RUN = 1_000_000, 10_000
@@ -27,6 +28,19 @@ def one_run(recipe, seed, simulator):
     return ledger.remembered(ledger.work_folder("soak", recipe.fingerprint, seed), work)
 
 
+def with_seeds(recipe, seeds):
+    """Return a recipe that runs a bench on several seeds, and still depends on its files."""
+    more = {"bench": recipe.module, "seeds": list(seeds), "files": recipe.fingerprint[-1]}
+    return replace(recipe, module="tb.signoff.many_seeds", settings=recipe.settings | more)
+
+
+def replay(recipe, seed, failure):
+    if recipe.module == "tb.dma.marathon":
+        return f"{recipe.module} with seed {seed}"
+    own = re.match(r"seed (\d+)", failure)
+    return f"make sim TEST={shlex.quote(recipe.test)} SEED={own[1] if own else seed}"
+
+
 def run(options):
     def seeds(count):
         return range(options.seed, options.seed + ceil(count * options.share))
@@ -41,8 +55,9 @@ def run(options):
     )
     runs = seeds(DESCRIPTORS / DESCRIPTORS_IN_A_RUN if "dma" in options.only else 0)
     tasks = [
-        (variants[seed % len(variants)], seed, "verilator")
-        for seed in seeds(SEEDS)
+        (with_seeds(variants[turn % len(variants)], some), some[0], "verilator")
+        for turn, first in enumerate(range(0, len(seeds(SEEDS)), SEEDS_IN_A_RUN))
+        for some in [seeds(SEEDS)[first : first + SEEDS_IN_A_RUN]]
         for variants in by_bench.values()
     ]
     tasks += [(recipe, seed, "icarus") for seed in seeds(SEEDS_ON_ICARUS) for recipe in top]
@@ -50,12 +65,7 @@ def run(options):
     failures = ledger.in_parallel(one_run, tasks, options.jobs, "runs")
 
     rows = [
-        [
-            f"{recipe.module} with seed {seed}"
-            if recipe is marathon
-            else f"make sim TEST={shlex.quote(recipe.test)} SEED={seed}",
-            failure.strip().splitlines()[-1][:200],
-        ]
+        [replay(recipe, seed, failure), failure.strip().splitlines()[-1][:200]]
         for (recipe, seed, _), failure in zip(tasks, failures, strict=True)
         if failure
     ]
@@ -67,7 +77,8 @@ def run(options):
     ]
     method = (
         f"The block benches on Verilator, from seed {options.seed} on, with synchronisers that "
-        "slip and resets at any time. A bench's sets of parameters take turns. "
+        "slip and resets at any time. A simulation runs "
+        f"{SEEDS_IN_A_RUN} seeds in a row, and a bench's sets of parameters take turns. "
         "The top's also runs on Icarus, where no output may be X."
     )
     tables = [Table("Failures", ["Replay", "Message"], rows)] if rows else []
