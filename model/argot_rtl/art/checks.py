@@ -42,8 +42,8 @@ def real(name: str, value: ArrayLike, origin: tuple[int, ...] = ()) -> NDArray[n
 
 
 def _require_physical(name: str, array: NDArray[np.float64], origin: tuple[int, ...] = ()) -> None:
-    bad = ~(np.isfinite(array) & (array >= 0))
-    if bad.any():
+    if array.size and not 0 <= array.min() <= array.max() < np.inf:
+        bad = ~(np.isfinite(array) & (array >= 0))
         value, count = array.flat[bad.argmax()], np.count_nonzero(bad)
         cause = "NaN" if np.isnan(value) else "infinite" if np.isinf(value) else "negative"
         shown = f" ({value:g})" if cause == "negative" else ""

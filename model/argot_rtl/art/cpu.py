@@ -11,7 +11,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from itertools import product
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,6 +22,7 @@ from argot_rtl.art.cpu_strips import Batch, Cells
 from argot_rtl.art.geometry import Geometry
 from argot_rtl.art.planes import Float
 from argot_rtl.art.problem import Problem, Progress, Sums
+from argot_rtl.art.threads import default_threads
 
 __all__ = ["Block", "sweep"]
 
@@ -34,7 +34,7 @@ _LEAST_GROUPS, _LEAST_WORK = 8, 1 << 19
 
 def sweep(problem: Problem, progress: Progress | None = None, threads: int | None = None) -> Sums:
     """Return the sums. The default is a thread for each core, or NUMBA_NUM_THREADS."""
-    threads = threads or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    threads = threads or default_threads()
     totals = np.zeros((2, *problem.depth.shape), np.float32)
     pool = ThreadPoolExecutor(threads)
     try:

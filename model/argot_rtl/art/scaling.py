@@ -10,6 +10,7 @@ from argot_rtl.art import checks
 from argot_rtl.art.geometry import geometry
 from argot_rtl.art.problem import Problem, Sums
 from argot_rtl.art.result import DEFAULT_NSIDE, Result
+from argot_rtl.art.threads import Box, by_boxes
 
 DEPTH_FLOOR = 2.0**-40
 """J is found from the light that a cell absorbs, so every cell must absorb a little."""
@@ -47,13 +48,19 @@ class Scaling:
 
     def result(self, sums: Sums, engine: str | None = None) -> Result:
         """Form J = (A + S·B) / (κ·Δx) and Λ* = B / (κ·Δx), in float64 and the user's units."""
-        depth, source = self.problem.depth, self.problem.source
-        with np.errstate(over="ignore", under="ignore"):
-            mean = np.ldexp((sums.a + source * sums.b) / depth, self.exponent[:, None, None, None])
+        problem = self.problem
+        mean, diagonal = np.empty(problem.depth.shape), np.empty(problem.depth.shape)
+
+        def form(box: Box) -> None:
+            depth, b, j = problem.depth[box], sums.b[box], mean[box]
+            np.add(sums.a[box], np.multiply(problem.source[box], b, out=j), out=j)
+            _scale(np.divide(j, depth, out=j), self.exponent[box[0]])
+            # Rounding may take J just past the largest S, which may be the largest float64.
+            np.minimum(j, np.finfo(np.float64).max, out=j)
             # Under the floor Λ* is proportional to κ, to 1e-12.
-            diagonal = sums.b / depth * self.true_share
-        # Rounding may take J just past the largest S, which may be the largest float64.
-        np.minimum(mean, np.finfo(np.float64).max, out=mean)
+            np.multiply(b / depth, self.true_share[box], out=diagonal[box])
+
+        by_boxes(form, mean.shape)
         return Result(
             mean_intensity=mean.reshape(self.shape),
             lambda_diagonal=diagonal.reshape(self.shape),
@@ -86,24 +93,42 @@ def prepare(
     nside = checks.nside(nside, layers=max(part.mesh))
     background = checks.per_band("background", background, bands=len(kappa))
 
-    with np.errstate(over="ignore", under="ignore"):
-        depth = kappa * size
-        true_share = np.minimum(depth, DEPTH_FLOOR) / DEPTH_FLOOR
+    depth, lifted = np.empty(kappa.shape), np.empty(kappa.shape)
 
+    def lift(box: Box) -> tuple[float, float, bool]:
+        """Return the largest S after the floor and before it, and whether a cell was under it."""
+        thin = np.multiply(kappa[box], size, out=depth[box]) < DEPTH_FLOOR
+        np.clip(depth[box], DEPTH_FLOOR, DEPTH_CAP, out=depth[box])
+        largest = np.abs(source[box], out=lifted[box]).max()  # -0.0 loses its sign bit.
+        if not thin.any():
+            return largest, largest, False
         # A cell that is lifted to the floor emits as much as before: κ·S is kept.
-        thin = depth < DEPTH_FLOOR
-        lifted = np.abs(source)  # A copy, in which -0.0 has lost its sign bit.
-        lifted[thin] = _product(source[thin], kappa[thin], size, 1 / DEPTH_FLOOR)
+        lifted[box][thin] = _product(source[box][thin], kappa[box][thin], size, 1 / DEPTH_FLOOR)
+        return lifted[box].max(), largest, True
 
-        _, exponent = np.frexp(np.maximum(part.maximum(lifted.max(axis=(1, 2, 3))), background))
-        problem = Problem(
-            depth=np.clip(depth, DEPTH_FLOOR, DEPTH_CAP, out=depth),
-            source=np.ldexp(lifted, -exponent[:, None, None, None], out=lifted),
-            background=np.ldexp(np.abs(background), -exponent),
-            geometry=geometry(part.mesh, nside),
-        )
-    peak = np.maximum(part.maximum(source.max(axis=(1, 2, 3))), background)
-    return problem, Scaling(problem, exponent, np.abs(true_share), shape, nside, peak)
+    after, before, any_thin = np.max(by_boxes(lift, kappa.shape), axis=1).T.copy()
+    _, exponent = np.frexp(np.maximum(part.maximum(after), background))
+    peak = np.maximum(part.maximum(before), background)
+    true_share = np.empty(kappa.shape) if any_thin.any() else np.broadcast_to(1.0, kappa.shape)
+
+    def scale(box: Box) -> None:
+        _scale(lifted[box], -exponent[box[0]])
+        if any_thin.any():
+            true_share[box] = np.minimum(np.abs(kappa[box] * size), DEPTH_FLOOR) / DEPTH_FLOOR
+
+    by_boxes(scale, kappa.shape)
+    with np.errstate(under="ignore"):
+        background = np.ldexp(np.abs(background), -exponent)
+    problem = Problem(depth, lifted, background, geometry(part.mesh, nside))
+    return problem, Scaling(problem, exponent, true_share, shape, nside, peak)
+
+
+def _scale(values: NDArray[np.float64], exponent: np.int32) -> None:
+    """Multiply by 2**exponent in place. A product has the bits of `ldexp`, and is faster."""
+    if abs(exponent) < np.finfo(np.float64).maxexp - 1:
+        values *= 2.0 ** int(exponent)
+    else:
+        np.ldexp(values, exponent, out=values)
 
 
 def _product(*factors: NDArray[np.float64] | float) -> NDArray[np.float64]:

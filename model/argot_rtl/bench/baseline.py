@@ -10,7 +10,6 @@ thread has sums of its own, so it needs no atomic operation and never waits.
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,6 +18,7 @@ from argot_rtl.art.directions import SIDE_AXES
 from argot_rtl.art.geometry import MAX_SEGMENTS, Geometry
 from argot_rtl.art.problem import Problem, Sums
 from argot_rtl.art.segment import along
+from argot_rtl.art.threads import default_threads
 from argot_rtl.compiled import kernel
 
 Integers = NDArray[np.int64]
@@ -26,7 +26,7 @@ Integers = NDArray[np.int64]
 
 def sweep(problem: Problem, threads: int | None = None) -> Sums:
     """Return the float32 sums. The default is a thread for each core, or NUMBA_NUM_THREADS."""
-    threads = threads or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    threads = threads or default_threads()
     table, (depth, source, background) = problem.geometry, problem.as_float32()
     x, y, z = table.shape
     cells = np.zeros((x, y | 1, z | 1, len(background), 2), np.float32)

@@ -7,13 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 
-def cores() -> int:
-    """Return the number of threads that the compiled engines take by default."""
-    import numba
-
-    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
-
-
 def describe() -> dict[str, str]:
     """Return a few lines, by their titles."""
     from llvmlite import binding

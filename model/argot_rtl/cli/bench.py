@@ -5,6 +5,7 @@ import math
 from pathlib import Path
 
 from argot_rtl.art import checks
+from argot_rtl.art.threads import default_threads
 from argot_rtl.bench.engines import ENGINES
 from argot_rtl.bench.records import BANDS, Findings
 from argot_rtl.cli.options import add_nside
@@ -66,7 +67,7 @@ def run(options: argparse.Namespace) -> bool:
     request = schedule.Request(
         engines=options.engines,
         sides=options.sizes,
-        threads=options.threads or [1, machine.cores()],
+        threads=options.threads or [1, default_threads()],
         nside=options.nside,
         budget=options.budget,
         step_side=options.step_size,
