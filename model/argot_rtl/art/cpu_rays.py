@@ -14,9 +14,9 @@ from argot_rtl.art.planes import Float
 WALLS = Sides(*np.empty((2, 0, 0, 0), np.float32))
 
 # The sizes of group for which the kernel has a loop.
-_WIDTHS = 4, 2, 1
+_WIDTHS = 8, 4, 2, 1
 # A strip has about so many cells and layers. Its rays fit the first cache and its cells the second.
-_STRIP_CELLS, _STRIP_LAYERS = 1024, 8
+_STRIP_CELLS, _STRIP_LAYERS = 2048, 16
 
 
 def facing(cube: NDArray[Float], axis: int) -> NDArray[Float]:

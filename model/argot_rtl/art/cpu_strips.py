@@ -31,7 +31,7 @@ class Batch(NamedTuple):
     backwards: bool
     """Whether the rays run down the dominant axis."""
     bounds: Integers
-    """[group + 1] Where each group of one, two or four mirror images starts."""
+    """[group + 1] Where each group of 1, 2, 4 or 8 mirror images starts."""
     sign: Integers
     """[direction, side] 1 where the rays run up u or v, and -1 where they run down."""
     weight: Floats
@@ -110,7 +110,10 @@ def _cross_group(
         length,
         w,
     )
-    if stop - lead == 4:
+    if stop - lead == 8:
+        four = plane(0), plane(1), plane(2), plane(3)
+        cross((*four, plane(4), plane(5), plane(6), plane(7)), *rest)
+    elif stop - lead == 4:
         cross((plane(0), plane(1), plane(2), plane(3)), *rest)
     elif stop - lead == 2:
         cross((plane(0), plane(1)), *rest)

@@ -17,11 +17,15 @@ _PER_LN2 = np.float32(1 / log(2))
 # ln 2 in two parts. The first has so few bits that its product with k is exact.
 _LN2_HIGH = np.float32(355 / 512)
 _LN2_LOW = np.float32(log(2) - 355 / 512)
-# A sum with this is rounded to an integer, and has that integer in its lowest bits.
-_ROUNDER = np.float32(3 << 22)
+# A sum with this is rounded to an integer, and has that integer plus 127 in its lowest bits.
+_ROUNDER = np.float32((3 << 22) + 127)
 # Here k is 127, so that 2**-k has the bits of zero.
 _OPAQUE = np.float32(88)
-_C2, _C3, _C4, _C5, _C6, _C7 = (np.float32((-1) ** n / factorial(n)) for n in range(2, 8))
+# g(r) / r² = Σ (-r)**n / (n + 2)!. For |r| ≤ h, Chebyshev's r⁵ ≈ 5/4·h²·r³ - 5/16·h⁴·r saves a term.
+_H = log(2) / 2
+_TAYLOR = np.array([(-1) ** n / factorial(n) for n in range(2, 8)])
+_FOLDED = _TAYLOR[5] * np.array([0, -5 / 16 * _H**4, 0, 5 / 4 * _H**2, 0])
+_C2, _C3, _C4, _C5, _C6 = (_TAYLOR[:5] + _FOLDED).astype(np.float32)
 
 
 @inlined
@@ -31,12 +35,13 @@ def emg(tau: Single) -> tuple[Single, Single, Single]:
     With τ = k·ln 2 + r, a series gives g(r), and m(r) = r - g(r). Then e = 2**-k·(1 - m(r)).
     """
     limited = min(tau, _OPAQUE)
-    rounded = np.float32(limited * _PER_LN2 + _ROUNDER)
-    k = rounded - _ROUNDER
+    rounded = np.float32(_ROUNDER - limited * _PER_LN2)
+    k = _ROUNDER - rounded
     r = limited - k * _LN2_HIGH - k * _LN2_LOW
-    g_of_r = r * r * (_C2 + r * (_C3 + r * (_C4 + r * (_C5 + r * (_C6 + r * _C7)))))
+    square = r * r
+    g_of_r = square * ((_C2 + r * _C3) + square * ((_C4 + r * _C5) + square * _C6))
     m_of_r = r - g_of_r
-    power = np.int32((127 - rounded.view(np.int32)) << 23).view(np.float32)
+    power = np.int32(rounded.view(np.int32) << 23).view(np.float32)
     m = (_ONE - power) + power * m_of_r
     return power - power * m_of_r, m, g_of_r if k == 0 else tau - m
 
