@@ -27,6 +27,8 @@ from argot_rtl.art.threads import default_threads
 __all__ = ["Block", "sweep"]
 
 _SLAB = 16
+# A band in flight takes memory, so only as many go together as it takes to keep the threads busy.
+_THREADS_PER_BAND = 2
 # A batch has at least so many groups of directions, to be worth a slab's way from memory, and a
 # task so many cells times groups, to be worth a call from Python.
 _LEAST_GROUPS, _LEAST_WORK = 8, 1 << 19
@@ -37,9 +39,12 @@ def sweep(problem: Problem, progress: Progress | None = None, threads: int | Non
     threads = threads or default_threads()
     totals = np.zeros((2, *problem.depth.shape), np.float32)
     pool = ThreadPoolExecutor(threads)
+    bands, together = range(len(problem.depth)), -(-threads // _THREADS_PER_BAND)
     try:
         for axis in range(3):
-            tasks = _Pipeline(problem, axis, totals).start(pool)
+            pipeline, tasks = _Pipeline(problem, axis, totals), []
+            for first in bands[::together]:
+                tasks += pipeline.start(pool, bands[first : first + together])
             for done, task in enumerate(tasks, 1):
                 task.result()
                 if progress:
@@ -63,11 +68,11 @@ class _Pipeline:
         self._cells: dict[tuple[int, int], Cells] = {}
         self._visits: Counter[tuple[int, int]] = Counter()
 
-    def start(self, pool: ThreadPoolExecutor) -> list[Future[None]]:
+    def start(self, pool: ThreadPoolExecutor, bands: range) -> list[Future[None]]:
         """Queue the tasks along diagonals, so that each waits only for some that began before."""
         latest: dict[tuple[int, ...], Future[None]] = {}
         tasks = []
-        bands, most = range(len(self._background)), max(map(len, self._faces))
+        most = max(map(len, self._faces))
         for diagonal in range(most + self._slabs - 1):
             for number in range(max(diagonal - self._slabs + 1, 0), diagonal + 1):
                 for down, band in product((0, 1), bands):

@@ -26,9 +26,9 @@ def facing(cube: NDArray[Float], axis: int) -> NDArray[Float]:
 
 def cells_of(depth: NDArray[np.floating], source: NDArray[np.floating]) -> Cells:
     """Return the kernel's copy of a box [layer, u, v], with sums of zero."""
-    layers = len(depth)
-    pair = (np.ascontiguousarray(cube, np.float32).reshape(layers, -1) for cube in (depth, source))
-    return Cells(*pair, *np.zeros((2, layers, depth[0].size), np.float32))
+    cubes = np.zeros((4, *depth.shape), np.float32)  # One large array gets large pages.
+    cubes[0], cubes[1] = depth, source
+    return Cells(*cubes.reshape(4, len(depth), -1))
 
 
 def mirror_groups(table: Geometry, chosen: Integers) -> list[list[int]]:

@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from argot_rtl.art.block import Floats
+from argot_rtl.art.cpu_subnormals import FLUSHING, exchange_mode
 from argot_rtl.art.segment import emg
 from argot_rtl.compiled import borrowing
 
@@ -165,7 +166,7 @@ def trace(
     `cells` holds those layers alone. `windows` [2, direction] says in its first row where each
     plane starts in `buffers` [direction, ray], and is moved on. Its second row is scratch.
     """
-    rows = cells.depth.shape[1] // columns
+    rows, mode = cells.depth.shape[1] // columns, exchange_mode(FLUSHING)
     # No strip falls back by more than two rows in a layer.
     for top in range(0, rows + 2 * (end - first), strip):
         for group in range(len(batch.bounds) - 1):
@@ -200,3 +201,4 @@ def trace(
                             now[each] -= sign if side else sign * columns
     for each in range(windows.shape[1]):
         windows[0, each] = windows[1, each]
+    exchange_mode(mode)
