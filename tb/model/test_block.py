@@ -61,7 +61,7 @@ def sweep_in_blocks(problem, cuts, mirrors=False, threads=1):
         (([0, 3, 21], [0, 13], [0, 19]), True),
         (([0, 5], [0, 9, 10], [0, 4, 7]), True),
         # Rows so long that a strip holds only a few.
-        (([0, 2, 11], [0, 10, 13], [0, 300, 530]), False),
+        (([0, 1, 5], [0, 7, 8], [0, 700, 730]), False),
     ],
 )
 def test_uneven_blocks_give_the_whole_mesh_s_sums(cuts, mirrors, rng):

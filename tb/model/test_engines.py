@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from argot_rtl.art import cpu, cpu_kernel, golden, reference
+from argot_rtl.art import cpu, cpu_kernel, cpu_strips, golden, reference
 from argot_rtl.art.arithmetic import add, emg, multiply
+from argot_rtl.art.block import Faces
 from argot_rtl.art.scaling import prepare
 
 
@@ -64,10 +65,46 @@ def test_cpu_gives_the_same_bits_for_any_number_of_threads(rng):
         assert_array_equal(sums.b, one.b)
 
 
-def test_cpu_s_inner_loop_is_vector_float32():
+@pytest.mark.parametrize("shape", [(70, 3, 45), (1, 1, 1), (18, 40, 70), (3, 2, 2100)])
+def test_cpu_s_slabs_strips_and_batches_leave_no_seam(shape, rng, monkeypatch):
+    monkeypatch.setattr(cpu, "_BATCH", 4)
+    monkeypatch.setattr(cpu, "_LEAST_WORK", 0)
+    problem = random_problem(rng, (1, *shape), nside=2)
+    problem.depth[...] /= 100
+    one, expected = cpu.sweep(problem, threads=1), reference.sweep(problem)
+    assert_allclose([one.a, one.b], [expected.a, expected.b], rtol=1e-5, atol=0)
+    many = cpu.sweep(problem, threads=16)
+    assert_array_equal([many.a, many.b], [one.a, one.b])
+
+
+def test_the_plain_stencil_sums_what_a_block_does(rng):
+    problem = random_problem(rng, (1, 9, 7, 12), nside=4)
+    table, (depth, source, background) = problem.geometry, problem.as_float32()
+    rows = np.flatnonzero((table.axis == 0) & (table.octant & 1 == 0))
+    block = cpu.Block(depth, source, background, table, (0, 0, 0))
+    block.trace(rows, Faces(None, None, None))
+
+    sums = np.zeros((2, 9, 7, 12), np.float32)
+    sign = 1 - 2 * (table.octant[rows, None] >> np.array([1, 2]) & 1)
+    weight, length = (each[rows].astype(np.float32) for each in (table.weight, table.length))
+    segments = table.count[rows], length, table.exit[rows] - 1
+    cpu_kernel.trace(depth[0], source[0], background[0], *sums, weight, sign, *segments)
+    assert_allclose(sums, [block.sums().a[0], block.sums().b[0]], rtol=2e-6, atol=0)
+
+
+def test_cpu_leaves_the_caller_s_subnormals_alone(rng):
+    problem = random_problem(rng, (1, 2, 2, 2), nside=1)
+    block = cpu.Block(*problem.as_float32(), problem.geometry, (0, 0, 0))
+    block.trace(np.array([0]), Faces(None, None, None))
+    assert (np.float32([2.0**-126]) / 2).view(np.uint32) == 1 << 22
+
+
+@pytest.mark.parametrize("mirrors", [1, 8])
+def test_cpu_s_inner_loop_is_vector_float32(mirrors):
     # Code from the cache cannot be inspected, so compile the same function again.
-    fresh = numba.jit(**cpu_kernel.cross.targetoptions)(cpu_kernel.cross.py_func)
-    fresh(*np.ones((5, 1), np.float32), np.float32(1), np.float32(1))
+    fresh = numba.jit(**cpu_strips.cross.targetoptions)(cpu_strips.cross.py_func)
+    rays = tuple(np.ones((mirrors, 1), np.float32))
+    fresh(rays, *np.ones((4, 1), np.float32), np.float32(1), np.float32(1))
     (code,) = fresh.inspect_llvm().values()
     assert re.search(r"fmul contract <\d+ x float>", code)
     assert not re.search(r"f(mul|add|sub) .*double", code)

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from argot_rtl import sweep
+from argot_rtl.art.problem import Sums
 from argot_rtl.art.scaling import prepare
 
 LARGEST = np.finfo(float).max
@@ -65,3 +66,18 @@ def test_an_opaque_cell_has_j_equal_to_s(engine, accuracy, kappa, cell_size, rng
     result = sweep(np.full(SHAPE, kappa), source, cell_size, nside=2, engine=engine)
     assert_allclose(result.mean_intensity, source, rtol=accuracy, atol=0)
     assert_allclose(result.lambda_diagonal, 1, rtol=accuracy, atol=0)
+
+
+def test_boxes_and_threads_change_no_bit(rng, monkeypatch):
+    kappa, source = 10 ** rng.uniform(-14, 3, (2, 2, 7, 4, 3))
+    kappa[0] += 1
+
+    def everything():
+        problem, scaling = prepare(kappa, source, nside=1)
+        result = scaling.result(Sums(source, kappa))
+        cubes = problem.depth, problem.source, result.mean_intensity, result.lambda_diagonal
+        return np.append(cubes, result.peak)
+
+    whole = everything()
+    monkeypatch.setattr("argot_rtl.art.threads._BOX_CELLS", 24)
+    assert_array_equal(everything(), whole)

@@ -29,9 +29,9 @@ __all__ = ["Block", "sweep"]
 _SLAB = 16
 # A band in flight takes memory, so only as many go together as it takes to keep the threads busy.
 _THREADS_PER_BAND = 2
-# A batch has at least so many groups of directions, to be worth a slab's way from memory, and a
-# task so many cells times groups, to be worth a call from Python.
-_LEAST_GROUPS, _LEAST_WORK = 8, 1 << 19
+# A batch has so many directions, to be worth a slab's way from memory, and more if a task would
+# have too few cell-directions to be worth a call from Python.
+_BATCH, _LEAST_WORK = 32, 1 << 21
 
 
 def sweep(problem: Problem, progress: Progress | None = None, threads: int | None = None) -> Sums:
@@ -62,8 +62,9 @@ class _Pipeline:
         self._background = flush(problem.background.astype(np.float32))
         self._shape = layers, rows, columns = facing(problem.depth[0], axis).shape
         self._slabs = -(-layers // _SLAB)
-        groups = max(_LEAST_GROUPS, _LEAST_WORK // (min(layers, _SLAB) * rows * columns))
-        self._faces = [_batches(problem.geometry, axis, down, groups) for down in (0, 1)]
+        # On a thin mesh, the rays of a full batch would take more memory than the cells.
+        size = max(min(_BATCH, layers), _LEAST_WORK // (min(layers, _SLAB) * rows * columns))
+        self._faces = [_batches(problem.geometry, axis, down, size) for down in (0, 1)]
         self._rays: dict[tuple[int, int, int], Rays] = {}
         self._cells: dict[tuple[int, int], Cells] = {}
         self._visits: Counter[tuple[int, int]] = Counter()
@@ -114,8 +115,8 @@ def _after(waits: list[Future[None]], work: Callable[[], None]) -> None:
 
 
 def _batches(table: Geometry, axis: int, down: int, size: int) -> list[Batch]:
-    """Return the directions that start at one face, in even batches of about `size` groups."""
+    """Return the directions that start at one face, in even batches of about `size`."""
     chosen = np.flatnonzero((table.axis == axis) & (table.octant >> axis & 1 == down))
     groups = [chosen[group] for group in mirror_groups(table, chosen)]
-    count = min(max(len(groups) // size, 1), len(groups))
+    count = min(max(round(len(chosen) / size), 1), len(groups))
     return [batch_of(table, groups[first::count]) for first in range(count)]

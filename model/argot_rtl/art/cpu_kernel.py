@@ -1,4 +1,4 @@
-"""The compiled loops of the `cpu` engine."""
+"""The plane stencil in its plain compiled form. `cpu_strips` is the same, tuned."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -22,7 +22,7 @@ def _exchange_mode(_: Any, mode: Any) -> Any:
     """Set this thread's floating-point mode, and return the one that it had."""
 
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        old, new = (cgutils.alloca_once_value(builder, arguments[0]) for _ in range(2))
+        old, new = (cgutils.alloca_once_value(builder, arguments[0]) for _ in range(2))  # type: ignore[no-untyped-call]
         for name, slot in (("stmxcsr", old), ("ldmxcsr", new)) if _X86 else ():
             pointer = builder.bitcast(slot, cgutils.voidptr_t)
             kind = ir.FunctionType(ir.VoidType(), [pointer.type])

@@ -21,7 +21,7 @@ _LN2_LOW = np.float32(log(2) - 355 / 512)
 _ROUNDER = np.float32((3 << 22) + 127)
 # Here k is 127, so that 2**-k has the bits of zero.
 _OPAQUE = np.float32(88)
-# g(r) / r² = Σ (-r)**n / (n + 2)!. For |r| ≤ h, Chebyshev's r⁵ ≈ 5/4·h²·r³ - 5/16·h⁴·r saves a term.
+# The series of g(r) / r². For |r| ≤ h, Chebyshev's r⁵ ≈ 5/4·h²·r³ - 5/16·h⁴·r saves a term.
 _H = log(2) / 2
 _TAYLOR = np.array([(-1) ** n / factorial(n) for n in range(2, 8)])
 _FOLDED = _TAYLOR[5] * np.array([0, -5 / 16 * _H**4, 0, 5 / 4 * _H**2, 0])

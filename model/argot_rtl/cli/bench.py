@@ -51,7 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--step-size",
         type=int,
-        default=32,
+        default=64,
         metavar="N",
         help="the side of the simulation whose step is timed, or 0 for none (default: %(default)s)",
     )
