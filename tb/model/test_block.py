@@ -60,11 +60,11 @@ def sweep_in_blocks(problem, cuts, mirrors=False, threads=1):
         (([0, 1, 4, 9], [0, 5, 7], [0, 2, 3, 11]), False),
         (([0, 3, 21], [0, 13], [0, 19]), True),
         (([0, 5], [0, 9, 10], [0, 4, 7]), True),
-        # Rows so long that a strip holds only a few.
-        (([0, 1, 5], [0, 7, 8], [0, 700, 730]), False),
+        (([0, 2, 21], [0, 7, 8], [0, 18, 23]), False),
     ],
 )
-def test_uneven_blocks_give_the_whole_mesh_s_sums(cuts, mirrors, rng):
+def test_uneven_blocks_give_the_whole_mesh_s_sums(cuts, mirrors, rng, monkeypatch):
+    monkeypatch.setattr("argot_rtl.art.cpu_rays._STRIP_CELLS", 12)
     problem = problem_of(rng, [each[-1] for each in cuts], nside=2)
     found = sweep_in_blocks(problem, cuts, mirrors)
     whole, exact = cpu.sweep(problem), reference.sweep(problem)

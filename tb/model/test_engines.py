@@ -65,8 +65,9 @@ def test_cpu_gives_the_same_bits_for_any_number_of_threads(rng):
         assert_array_equal(sums.b, one.b)
 
 
-@pytest.mark.parametrize("shape", [(70, 3, 45), (1, 1, 1), (18, 40, 70), (3, 2, 2100)])
+@pytest.mark.parametrize("shape", [(70, 3, 45), (1, 1, 1), (18, 35, 21)])
 def test_cpu_s_slabs_strips_and_batches_leave_no_seam(shape, rng, monkeypatch):
+    monkeypatch.setattr("argot_rtl.art.cpu_rays._STRIP_CELLS", 40)
     monkeypatch.setattr(cpu, "_BATCH", 4)
     monkeypatch.setattr(cpu, "_LEAST_WORK", 0)
     problem = random_problem(rng, (1, *shape), nside=2)
