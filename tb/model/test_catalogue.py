@@ -1,5 +1,6 @@
 """Source lists: every way of saving one gives the same sources, or one line that says why not."""
 
+import gzip
 import json
 from pathlib import Path
 
@@ -201,7 +202,8 @@ MASKED["y"].mask[1] = True
         ("a,b,c,1e50\n" + BODY, {"columns": NAMES}, "line 1: x is 'a'"),
         ("x,y,z,rate\n", {}, "has no rows"),
         ("", {}, "s.csv is empty"),
-        (b"PK\3\4", {}, "save it as CSV"),
+        (b"PK\3\4", {}, "save it as plain CSV"),
+        (gzip.compress(CLEAN.encode()), {}, "save it as plain CSV"),
         (None, {}, "cannot read s.csv: No such file"),
         ("x y z rate\n1 2 3 48.7", {}, "its largest rate is 48.7 photons a second"),
         (CLEAN.replace("rate", "rate [erg/s]"), {}, "rate is in erg/s: it needs s-1"),

@@ -121,10 +121,9 @@ def _axes(link: "Table | None", default: str) -> str:
 def _raw(link: "Table", path: Path, kind: str | None, window: Window | None) -> formats.Raw | None:
     """Return the layout of a raw file. None of it is guessed: the size cannot tell."""
     given = [key for key in _RAW_KEYS if key in link]
-    # Raw numbers may begin with the two bytes that mark a packed FITS file.
-    if given and kind and not (kind == "FITS" and ".fit" not in path.name.lower()):
+    if given and kind:
         raise InputError(f"{link.path(given[0])} is for raw binary, but {path} is {kind}")
-    if not window or (kind and not given):
+    if kind or not window:
         return None
     if not given:
         raise InputError(

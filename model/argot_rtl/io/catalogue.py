@@ -27,7 +27,8 @@ _COLUMNS = ("x", "y", "z", "rate")
 _CELLS = ("cell", "cells", "index")
 _DIMMEST = 1e20
 """Photons a second. A catalogue with no brighter source has rates in some other unit."""
-_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+_NOT_TEXT = (b"\xd0\xcf\x11\xe0", b"\x1f\x8b")
+"""The starts of an .xls and a .gz file."""
 
 
 def read_catalogue(table: Table, mesh: Mesh, spectrum: Spectrum) -> list[PointSource]:
@@ -107,8 +108,8 @@ def _columns(table: Table) -> Columns:
         if kind == "FITS":
             raise InputError(f"{path} names its columns: `columns` must be a table, not a list")
         with path.open("rb") as file:
-            if kind or file.read(4) in _WORKBOOKS:
-                raise InputError(f"{path} is neither text nor FITS: save it as CSV")
+            if kind or file.read(4).startswith(_NOT_TEXT):
+                raise InputError(f"{path} is neither text nor FITS: save it as plain CSV")
         if dataset is not None:
             raise InputError(f"{path} is text, and has no dataset {dataset!r}")
         return from_text(path, wanted, names, decimal)

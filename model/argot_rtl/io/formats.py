@@ -1,9 +1,11 @@
 """Find an array in an .npy, .npz, HDF5, FITS or raw file. Nothing is ever unpickled."""
 
+import gzip
 import logging
 import warnings
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from math import prod
@@ -17,11 +19,7 @@ from numpy.lib import format as npy
 from argot_rtl.errors import InputError
 from argot_rtl.io.stored import Planes, Sliced, Stored, Streamed
 
-_STARTS = {
-    ".npy": b"\x93NUMPY",
-    ".npz": (b"PK\3\4", b"PK\5\6"),
-    "FITS": (b"SIMPLE  =", b"\x1f\x8b"),
-}
+_STARTS = {b"\x93NUMPY": ".npy", b"PK\3\4": ".npz", b"PK\5\6": ".npz", b"SIMPLE  =": "FITS"}
 _MARKER = 4
 """The bytes in which Fortran writes a record's length, before it and after it."""
 
@@ -43,8 +41,11 @@ def format_of(path: Path) -> str | None:
     with reading(path):
         with path.open("rb") as file:
             start = file.read(16)
-        for name, magic in _STARTS.items():
-            if start.startswith(magic):  # type: ignore[arg-type]
+        with suppress(OSError, EOFError, zlib.error), gzip.open(path) as packed:
+            if _STARTS.get(packed.read(9)) == "FITS":
+                return "FITS"
+        for magic, name in _STARTS.items():
+            if start.startswith(magic):
                 return name
         import h5py  # It is slow to import, and many commands need no HDF5.
 

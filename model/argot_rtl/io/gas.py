@@ -75,7 +75,7 @@ def _hydrogen_share(table: Table, helium: Array) -> Array:
         raise InputError(
             f"{table.name} needs {_HELIUM} or {key}, to say how much of its mass is hydrogen"
         )
-    return np.maximum(1 - np.nan_to_num(helium), 0)  # `Gas` refuses a bad Y by its own name.
+    return np.clip(1 - np.nan_to_num(helium), 0, 1)  # `Gas` refuses a bad Y by its own name.
 
 
 def _mass_density(table: Table, window: Window, omega_b: float | None) -> Array:

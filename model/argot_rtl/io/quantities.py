@@ -1,5 +1,6 @@
 """Numbers with units, from text such as "6.6 kpc" or from astropy, as plain numbers in one unit."""
 
+import json
 import re
 from typing import Any
 
@@ -33,6 +34,8 @@ def convert(name: str, value: object, unit: str, frame: Frame = _NO_COSMOLOGY) -
     match = written.NUMBER.match(text)
     if not match or _MORE_DIGITS.match(given := text[match.end() :].strip()):
         example = f'"1.5e3 {unit}"' if unit else "0.25"
+        if re.search(r"\.[a-z]\w*$", text, re.I):
+            example += f", or name a file, as in {{ file = {json.dumps(value)} }}"
         raise InputError(f"{name} is {value!r}: write one number, as in {example}")
     try:
         number = written.value(match, None if "," in match[0] else ".")
@@ -46,8 +49,8 @@ def scaled(
 ) -> Array:
     """Return numbers that are in the unit `given`, converted to `unit`."""
     array = real(name, numbers)
-    if not isinstance(given, str | units.UnitBase):
-        raise InputError(f"the unit of {name} must be a text, not {given!r}")
+    if not isinstance(given, str | units.UnitBase | units.FunctionUnitBase):
+        raise InputError(f"{name} needs one unit, as a text, and not {given!r}")
     try:
         scale = factor(given, unit, frame)
     except InputError as error:

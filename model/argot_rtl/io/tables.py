@@ -27,6 +27,11 @@ _FROM_WINDOWS = str.maketrans(
 def suggestion(word: object, known: Collection[str]) -> str:
     """Return the end of a message about an unknown word: the nearest known one, or all of them."""
     folded = {each.lower(): each for each in known}
+    if (
+        len(str(word)) > 3
+        and 1 < len(whole := [each for each in known if str(word).lower() in each.lower()]) < 5
+    ):
+        return f"did you mean {' or '.join(map(repr, whole))}?"
     if nearest := get_close_matches(str(word).lower(), folded, n=1):
         return f"did you mean {folded[nearest[0]]!r}?"
     return f"choose from {', '.join(known)}"
