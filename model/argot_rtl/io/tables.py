@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 from argot_rtl.errors import InputError
 from argot_rtl.io import arrays
 from argot_rtl.io.quantities import Array
-from argot_rtl.io.stored import Sliced
+from argot_rtl.io.record import describe, with_unit
 from argot_rtl.io.units import Frame
 
 REQUIRED: Any = object()
@@ -92,7 +92,7 @@ class Table:
     def plain(self, key: str, default: object = REQUIRED) -> Any:
         """Return a value that has no unit, as it is."""
         value = self.given(key, default)
-        self.record[key] = _describe(value)
+        self.record[key] = describe(value)
         return value
 
     def word(self, key: str, default: object = REQUIRED) -> Any:
@@ -139,7 +139,7 @@ class Table:
     ) -> Array:
         """Return a number or an array in `unit`. With a window, an array is that part of a cube."""
         if key not in self and default is not REQUIRED:
-            self.record[key] = _with_unit(np.asarray(default).tolist(), unit)
+            self.record[key] = with_unit(np.asarray(default).tolist(), unit)
             return np.asarray(default, np.float64)
         return arrays.read(self, key, unit, window)
 
@@ -197,27 +197,3 @@ class Table:
         if (value := self._values.get(key, default)) is REQUIRED:
             raise InputError(f"{self.path(key)} is missing")
         return value
-
-
-def _describe(value: Any) -> Any:
-    """Return a value as a TOML file would state it. A cube is only identified."""
-    if isinstance(value, Path):
-        return str(value)
-    if isinstance(value, Sequence) and not isinstance(value, str):
-        return [_describe(each) for each in value]
-    if not hasattr(value, "__array__"):
-        return value
-    unit = str(getattr(value, "unit", ""))
-    if len(getattr(value, "shape", ())) < 2:
-        return _with_unit(np.asarray(value).tolist(), unit)
-    cube = Sliced.of(
-        value if isinstance(getattr(value, "dtype", 0), np.dtype) else np.asarray(value)
-    )
-    shape, dtype = list(cube.shape), cube.dtype.str
-    return {"shape": shape, "dtype": dtype, "unit": unit, "sha256": cube.checksum()}
-
-
-def _with_unit(value: Any, unit: str) -> Any:
-    if isinstance(value, list):
-        return [_with_unit(each, unit) for each in value]
-    return f"{value!r} {unit}" if unit else value
