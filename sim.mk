@@ -14,6 +14,8 @@
 #                     testplan formal crossings coverage arithmetic synth mutate soak
 #                     SHARE=0.1              only this share of the mutants or of the soak
 #                     TEST=pe,dma            only these blocks' mutants or soak
+#   make gpu        the tests that need an NVIDIA GPU; it adds CuPy to .venv
+#                     CUDA=12                for a driver of CUDA 12
 #   make lint       lint and types alone
 #   make generate   rewrite the generated files of rtl/ from the Python specification
 #   make env        only set up
@@ -27,16 +29,21 @@ PYTEST := $(BIN)/pytest -n $(JOBS) --maxschedchunk 1 --report build/report
 
 SIGNOFF := testplan formal crossings coverage arithmetic synth mutate soak
 
-.PHONY: sim test validate signoff $(SIGNOFF) lint generate env clean
+.PHONY: sim test gpu validate signoff $(SIGNOFF) lint generate env clean
 
 sim: $(READY)
-	$(PYTEST) tb --ignore tb/model --ignore tb/formal \
+	$(PYTEST) tb --ignore tb/model --ignore tb/formal --ignore tb/gpu \
 		$(if $(SIM),--sim '$(SIM)') $(if $(TEST),--only '$(TEST)') \
 		$(if $(SEED),--seed '$(SEED)') $(if $(filter-out 0,$(WAVES)),--waves) \
 		$(if $(CONFIG),--config '$(CONFIG)')
 
 test: lint
 	$(PYTEST) tb $(if $(SEED),--seed '$(SEED)')
+
+gpu: $(READY)
+	$(BIN)/python -m ensurepip
+	$(BIN)/python -m pip install --quiet -c .ci/constraints.txt -e '.[cuda$(filter 12,$(CUDA))]'
+	$(BIN)/pytest -rP tb/gpu --gpu $(if $(SEED),--seed '$(SEED)')
 
 validate: $(READY)
 	$(BIN)/pytest -s tb/validation/hardware.py tb/validation/torus.py

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from argot_rtl.art.comparison import compare
     from argot_rtl.art.result import Result
     from argot_rtl.cosim.tools import ToolError
-    from argot_rtl.errors import HardwareError, InputError
+    from argot_rtl.errors import GpuError, HardwareError, InputError
     from argot_rtl.host.plan import Plan, plan
     from argot_rtl.io.snapshots import Snapshot, read_snapshot
     from argot_rtl.simulation.records import ConvergenceError
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ConvergenceError",
+    "GpuError",
     "HardwareError",
     "InputError",
     "Plan",
@@ -33,6 +34,7 @@ __all__ = [
 # Each name is imported on first use, so that one layer of the package does not load the others.
 _HOMES = {
     "ConvergenceError": "simulation.records",
+    "GpuError": "errors",
     "HardwareError": "errors",
     "InputError": "errors",
     "Plan": "host.plan",

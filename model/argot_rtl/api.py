@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
+from argot_rtl import cuda
 from argot_rtl.art import checks, golden, reference
 from argot_rtl.art.problem import Problem, Progress, Sums
 from argot_rtl.art.result import DEFAULT_NSIDE, Result
@@ -12,6 +14,10 @@ from argot_rtl.art.scaling import prepare
 from argot_rtl.cosim.tools import ToolError
 from argot_rtl.errors import InputError
 from argot_rtl.spec import configs, torus
+
+if TYPE_CHECKING:
+    from argot_rtl.simulation.backend import Backend
+    from argot_rtl.simulation.setup import Setup
 
 DEFAULT_ENGINE = "cpu"
 DEFAULT_CONFIG = configs.DEFAULT
@@ -44,7 +50,8 @@ def sweep(
     background
         The isotropic intensity that enters through the walls: one number, or one for each band.
     engine
-        "cpu" (fast), "reference" (float64), "golden" (the hardware's bits) or "rtl" (the Verilog).
+        "cpu" (fast), "cuda" (on a GPU), "reference" (float64), "golden" (the hardware's bits) or
+        "rtl" (the Verilog).
     config
         The hardware that "rtl" simulates: a name, or a text such as "pes=4x4x4,side=4,bands=1".
         It never changes the result.
@@ -59,11 +66,18 @@ def sweep(
         If an argument cannot be used. No argument is ever modified.
     ToolError, HardwareError
         If "rtl" cannot run on this machine, or the simulated accelerator fails.
+    GpuError
+        If "cuda" finds no GPU, or too little memory on it.
     """
     check_engine(engine, config)
     fpgas = check_fpgas(fpgas, engine)
     if progress is not None and not callable(progress):
         raise InputError(f"progress must be a function of the fraction done, not {progress!r}")
+    if engine == "cuda":  # It also checks and scales the cubes on the GPU.
+        cuda.require()
+        from argot_rtl.cuda.engine import from_the_host
+
+        return from_the_host(kappa, source, cell_size, nside, background, progress)
     hardware = configs.named(config)
     problem, scaling = prepare(kappa, source, cell_size, nside, background)
     if fpgas != torus.ONE_FPGA:
@@ -73,8 +87,8 @@ def sweep(
 
 def check_engine(engine: str, config: str) -> None:
     """Raise `InputError` unless both names are known."""
-    if not isinstance(engine, str) or engine not in ENGINES:
-        raise InputError(f"unknown engine {engine!r}: choose from {', '.join(ENGINES)}")
+    if not isinstance(engine, str) or engine not in ENGINE_NAMES:
+        raise InputError(f"unknown engine {engine!r}: choose from {', '.join(ENGINE_NAMES)}")
     configs.named(config)
 
 
@@ -89,12 +103,24 @@ def check_fpgas(fpgas: object, engine: str) -> configs.Shape:
 def check_sweep(shape: tuple[int, int, int], nside: int, engine: str, config: str) -> None:
     """Raise now what any sweep of such a mesh would raise later, whatever its data."""
     checks.nside(nside, max(shape))
+    if engine == "cuda":
+        cuda.require()
     if engine == "rtl":
         from argot_rtl.host.footprint import check_fit
 
         check_fit(configs.named(config), shape, nside)
         if problem := rtl_problem():
             raise ToolError(problem)
+
+
+def backend_for(setup: "Setup") -> "Backend | None":
+    """Return where a run's gas lies, if not on the CPU. Raise `GpuError` if it cannot."""
+    if not setup.radiation.on_gpu:
+        return None
+    cuda.require()
+    from argot_rtl.cuda.backend import on_the_gpu
+
+    return on_the_gpu(setup)
 
 
 def rtl_problem() -> str | None:
@@ -131,3 +157,6 @@ ENGINES: dict[str, Callable[[Problem, configs.Config, Progress | None], Sums]] =
     "golden": lambda problem, _, progress: golden.sweep(problem, progress),
     "rtl": lambda problem, config, progress: _rtl_engine().sweep(problem, config, progress),
 }
+"""The engines for which the host prepares the problem."""
+
+ENGINE_NAMES = (*ENGINES, "cuda")

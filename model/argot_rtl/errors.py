@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class HardwareError(RuntimeError):
     """The accelerator reported an error, or did not finish."""
+
+
+class GpuError(RuntimeError):
+    """There is no GPU to use, or too little memory on it. The message is one line."""

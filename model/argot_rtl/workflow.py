@@ -90,6 +90,8 @@ def run(
         If a step does not converge.
     ToolError, HardwareError
         If the engine "rtl" cannot run on this machine, or the simulated accelerator fails.
+    GpuError
+        If the run needs a GPU, and there is none or it has too little memory.
     """
     if force and resume:
         raise InputError("--resume keeps the earlier results and --force removes them: choose one")
@@ -101,6 +103,7 @@ def run(
         raise InputError("resume=True needs the output folder of the run")
     from argot_rtl.simulation.loop import evolve  # numba is slow to import.
 
+    backend = api.backend_for(configuration.setup)
     with ExitStack() as stack:
         folder = None
         if output is not None:
@@ -111,7 +114,7 @@ def run(
         if recorder.begin(resume=resume):
             try:
                 with closing(Bar(setup, shown=progress, done=len(digest.steps))) as bar:
-                    for step, gas in evolve(setup, api.sweep, recorder.last):
+                    for step, gas in evolve(setup, api.sweep, recorder.last, backend=backend):
                         recorder.add(step, gas)
                         bar.advance(digest.steps)
             except BaseException as error:

@@ -1,5 +1,6 @@
 """The rules of the regression, as a pytest plugin: what runs, what is green, and how to replay."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -19,6 +20,7 @@ def pytest_addoption(parser):
     group = parser.getgroup("argot-rtl")
     group.addoption("--sim", choices=[*SIMULATORS, "all"], default="all", help="the simulator")
     group.addoption("--seed", type=natural, default=1, help="the seed of all random stimulus")
+    group.addoption("--gpu", action="store_true", help="also run the tests that need a GPU")
     group.addoption("--waves", action="store_true", help="write waves.fst beside each log")
     group.addoption("--report", type=Path, metavar="DIR", help="write the HTML and JSON report")
     group.addoption("--config", help="a configuration of your own, for tb/system/test_config.py")
@@ -37,6 +39,7 @@ def natural(text):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "simulators(*names): run a bench on these simulators only")
+    config.addinivalue_line("markers", "gpu: run only with --gpu")
     if config.option.report and not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config))
     if config.option.config:
@@ -53,6 +56,18 @@ def pytest_configure(config):
 
 def pytest_report_header(config):
     return f"seed: {config.option.seed}, simulators: {config.option.sim}"
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    folder = config.rootpath / "tb" / "gpu"
+    given = (Path(each.partition("::")[0]).resolve() for each in config.args)
+    if config.option.gpu or config.option.only or "tb/gpu" in (config.option.ignore or ()):
+        return
+    if any(folder.is_relative_to(path) or path.is_relative_to(folder) for path in given):
+        terminalreporter.write_line("not run, as they need a GPU (`make gpu`):", yellow=True)
+        for path in sorted(folder.glob("test_*.py")):
+            for name in re.findall(r"^def (test_\w+)", path.read_text(), re.MULTILINE):
+                terminalreporter.write_line(f"  tb/gpu/{path.name}::{name}")
 
 
 @pytest.fixture
@@ -79,6 +94,8 @@ def pytest_collection_modifyitems(config, items):
     def wanted(item):
         names = item.path.parent.name, item.path.stem.removeprefix("test_"), item.nodeid
         if config.option.only and config.option.only not in names:
+            return False
+        if item.get_closest_marker("gpu") and not config.option.gpu:
             return False
         return config.option.sim == "all" or simulator_of(item) in (None, config.option.sim)
 

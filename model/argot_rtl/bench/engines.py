@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from argot_rtl import api
+from argot_rtl import api, cuda
 from argot_rtl.art import golden, reference
 from argot_rtl.art.geometry import Geometry
 from argot_rtl.art.problem import Problem, Sums
@@ -78,6 +78,30 @@ def _ray_by_ray(problem: Problem) -> Sums:
     return baseline.sweep(problem)
 
 
+def gpu_call(*, baseline: bool, resident: bool) -> Start:
+    """Time a sweep on the GPU. If it is `resident`, its input and its result stay there."""
+
+    def start(kappa: Array, source: Array, nside: int) -> Call:
+        from argot_rtl.bench import gpu_baseline
+        from argot_rtl.cuda import device, engine, sweep
+
+        method = gpu_baseline.sweep if baseline else sweep.sweep
+        function = engine.on_device if resident else engine.from_the_host
+        cubes = (device.put(kappa), device.put(source)) if resident else (kappa, source)
+
+        def call(_: Rows | None) -> None:
+            function(*cubes, 1.0, nside, np.zeros(len(kappa)), method=method)
+            device.wait()
+
+        return call
+
+    return start
+
+
+def _on_the_gpu(start: Start, baseline: str | None = None, simulates: bool = False) -> Engine:
+    return Engine(start, baseline, simulates=simulates, problem=cuda.problem)
+
+
 ENGINES = {
     "baseline": Engine(
         divisible_call(_ray_by_ray),
@@ -89,6 +113,10 @@ ENGINES = {
         whole_up_to=128,
     ),
     "cpu": Engine(whole_call("cpu"), threaded=True, simulates=True),
+    "gpu-baseline": _on_the_gpu(gpu_call(baseline=True, resident=False)),
+    "cuda": _on_the_gpu(whole_call("cuda"), "gpu-baseline", simulates=True),
+    "gpu-baseline-resident": _on_the_gpu(gpu_call(baseline=True, resident=True)),
+    "cuda-resident": _on_the_gpu(gpu_call(baseline=False, resident=True), "gpu-baseline-resident"),
     "reference": Engine(divisible_call(reference.sweep), guess=1.5e6, divisible=True),
     "golden": Engine(divisible_call(golden.sweep), guess=8e5, divisible=True),
     "rtl": Engine(whole_call("rtl"), guess=3e5, patience=3, problem=api.rtl_problem),

@@ -6,6 +6,8 @@ import re
 from importlib.metadata import version
 from pathlib import Path
 
+from argot_rtl import cuda
+
 
 def describe() -> dict[str, str]:
     """Return a few lines, by their titles."""
@@ -19,8 +21,17 @@ def describe() -> dict[str, str]:
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     packages = ", ".join(f"{name} {version(name)}" for name in ("argot-rtl", "numba", "numpy"))
     return {
+        **_gpu(),
         "processor": f"{model[1] if model else platform.machine()} ({details})",
         "machine": f"{os.cpu_count()} logical cores, {memory / 1e9:.0f} GB, {platform.system()}",
         "load at the start": f"{os.getloadavg()[0]:.1f}",
         "software": f"Python {platform.python_version()}, {packages}",
     }
+
+
+def _gpu() -> dict[str, str]:
+    if cuda.problem():
+        return {}
+    from argot_rtl.cuda import device
+
+    return {"GPU": f"{device.name()}, numba-cuda {version('numba-cuda')}"}

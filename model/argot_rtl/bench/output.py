@@ -106,7 +106,8 @@ def as_figure(findings: Findings) -> "Figure":
     axes.set(xscale="log", yscale="log", xlabel="cells", ylabel="cell-directions per second")
     axes.set_xticks(sides, [f"{side}³" for side in sides])
     axes.set_xticks([], minor=True)
-    axes.set_title(f"Whole calls, {BANDS} bands: {findings.machine['processor']}", fontsize=10)
+    hardware = (findings.machine[part] for part in ("processor", "GPU") if part in findings.machine)
+    axes.set_title("\n".join([f"Sweeps of {BANDS} bands", *hardware]), fontsize=10)
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center", frameon=False)
     return figure

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from argot_rtl.cli import bench, compare, doctor, example, plan, rtl, run, sweep
 from argot_rtl.cosim.tools import ToolError
-from argot_rtl.errors import HardwareError, InputError
+from argot_rtl.errors import GpuError, HardwareError, InputError
 from argot_rtl.simulation.records import ConvergenceError
 
 _COMMANDS = {
@@ -57,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0 if options.run(options) else _FAILED
     except InputError as error:
         status, message = _BAD_INPUT, f"error: {error}"
-    except (ConvergenceError, ToolError, HardwareError, OSError) as error:
+    except (ConvergenceError, ToolError, HardwareError, GpuError, OSError) as error:
         status, message = _FAILED, f"error: {error}"
     except MemoryError as error:
         status, message = _FAILED, f"error: out of memory. {error}"

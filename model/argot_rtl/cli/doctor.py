@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from argot_rtl import api
+from argot_rtl import api, cuda
 from argot_rtl.art.tolerance import relative_tolerance
 from argot_rtl.cosim import tools
 
@@ -23,6 +23,7 @@ def run(options: argparse.Namespace) -> bool:
     problems = {name: _try(name) for name in api.ENGINES if name != "rtl"}
     for name, problem in problems.items():
         _row(name, problem, "a small sweep gave the right answer")
+    _row("cuda", cuda.problem() or _try("cuda"), "a small sweep gave the right answer")
     _row("rtl", api.rtl_problem(), "all that it needs is here")
 
     print("\nTools, for the rtl engine and the regression")

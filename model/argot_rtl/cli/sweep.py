@@ -23,7 +23,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("input", type=Path, metavar="IN", help=".npz or HDF5: kappa, source, optional cell_size")
     add("-o", "--output", type=Path, metavar="OUT", required=True, help="an .npz or .h5 file")
-    add("--engine", choices=api.ENGINES, default=api.DEFAULT_ENGINE, help="default: %(default)s")
+    add(
+        "--engine",
+        choices=api.ENGINE_NAMES,
+        default=api.DEFAULT_ENGINE,
+        help="default: %(default)s",
+    )
     add_nside(parser)
     add(
         "--background",

@@ -44,6 +44,7 @@ Field = float | NDArray[np.float64]
 """One value for all cells, or a cube [x, y, z]."""
 
 DIFFUSE_MODES = ("art", "on-the-spot")
+DEVICES = ("auto", "cpu", "gpu")
 
 # The peak of a run, by [with helium][with a sweep].
 _BYTES_PER_CELL = (300, 500), (700, 1200)
@@ -116,8 +117,17 @@ class Radiation:
     background_heat: tuple[float, float, float] = (4 * EV, 7 * EV, 16 * EV)
     """erg. The mean energy above each threshold of the background's photons that are absorbed.
     The default is about that of J ∝ ν^-1.5 in thin gas, a threshold over 3.5."""
+    device: str = "auto"
+    """Where the gas, the sources' rays and the chemistry are. "auto" follows `engine`."""
+
+    @property
+    def on_gpu(self) -> bool:
+        """Whether that is a GPU."""
+        return self.device == "gpu" or (self.device == "auto" and self.engine == "cuda")
 
     def __post_init__(self) -> None:
+        if not isinstance(self.device, str) or self.device not in DEVICES:
+            raise InputError(f"unknown device {self.device!r}: choose from {', '.join(DEVICES)}")
         if not isinstance(self.diffuse, str) or self.diffuse not in DIFFUSE_MODES:
             raise InputError(
                 f"unknown diffuse mode {self.diffuse!r}: choose from {', '.join(DIFFUSE_MODES)}"

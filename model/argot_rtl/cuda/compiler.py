@@ -1,0 +1,30 @@
+"""How a GPU kernel is declared. This needs no GPU."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+from numba import config, cuda
+
+from argot_rtl.compiled import Function, renamed
+
+SIMULATED = bool(config.ENABLE_CUDASIM)  # type: ignore[attr-defined]
+"""In numba's simulator each GPU thread is a Python thread, and numpy stands in for CuPy."""
+
+# numba-cuda 0.30 asks numpy for this alias of vstack, which numpy 2.5 has dropped.
+vars(np).setdefault("row_stack", np.vstack)
+
+
+def entry(registers: int | None = None) -> Callable[[Callable[..., None]], Any]:
+    """Declare a kernel that the host launches, with at most so many registers for a thread.
+
+    It may call any function of `argot_rtl.compiled`, and is cached on disk like those.
+    """
+    options = {} if SIMULATED else {"cache": True, "max_registers": registers}
+    return lambda function: cuda.jit(renamed(function), **options)
+
+
+def part(function: Function) -> Function:
+    """Declare a part of a kernel that only a GPU runs. It is compiled into its callers."""
+    options = {} if SIMULATED else {"forceinline": True}
+    return cast(Function, cuda.jit(function, device=True, **options))

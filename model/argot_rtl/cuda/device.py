@@ -1,0 +1,139 @@
+"""The GPU's memory, and the launch of a kernel."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+from warnings import catch_warnings, filterwarnings
+
+import numpy as np
+from numba import cuda
+from numpy.typing import ArrayLike, NDArray
+
+from argot_rtl.cuda.compiler import SIMULATED
+from argot_rtl.errors import GpuError
+
+_THREADS = 4 if SIMULATED else 128
+
+xp: Any = np
+if not SIMULATED:
+    import cupy
+
+    xp = cupy
+
+
+def problem() -> str | None:
+    """Return why there is no GPU to use, or None if there is one."""
+    try:
+        if SIMULATED or xp.cuda.runtime.getDeviceCount():
+            return None
+        cause = "the driver lists none"
+    except RuntimeError as error:
+        cause = " ".join(str(error).split())
+    return f"there is no NVIDIA GPU with a working driver here ({cause}): use the engine cpu"
+
+
+def name() -> str:
+    """Return the GPU's model."""
+    if SIMULATED:
+        return "numba's simulator"
+    return str(xp.cuda.runtime.getDeviceProperties(xp.cuda.Device().id)["name"].decode())
+
+
+def put(array: ArrayLike) -> NDArray[Any]:
+    """Return an array on the GPU, in C order."""
+    result: NDArray[Any] = xp.ascontiguousarray(xp.asarray(array))
+    return result
+
+
+def get(array: NDArray[Any]) -> NDArray[Any]:
+    """Return an array on the host."""
+    result: NDArray[Any] = array if SIMULATED else xp.asnumpy(array)
+    return result
+
+
+def wait() -> None:
+    """Return once the GPU has done all that was launched."""
+    if not SIMULATED:
+        xp.cuda.runtime.deviceSynchronize()
+
+
+def free_memory() -> int:
+    """Return the bytes that can still be allocated, with those that CuPy keeps for reuse."""
+    if SIMULATED:
+        return sys.maxsize
+    return int(xp.cuda.Device().mem_info[0] + xp.get_default_memory_pool().free_bytes())
+
+
+def require_memory(what: str, size: int) -> None:
+    """Refuse work that calls for more bytes than the GPU has free."""
+    if size > (free := free_memory()):
+        raise GpuError(
+            f"{what} needs about {size / 1e9:.3g} GB on the GPU, and {name()} has "
+            f"{free / 1e9:.3g} GB free: use fewer cells, or the engine cpu"
+        )
+
+
+@contextmanager
+def named_errors() -> Iterator[None]:
+    """Say that it is the GPU's memory, if that runs out after all."""
+    try:
+        yield
+    except MemoryError as error:
+        if not type(error).__module__.startswith("cupy"):
+            raise
+        raise GpuError(f"{name()} has run out of memory: {error}") from error
+
+
+def launch(kernel: Any, count: int, *arguments: object) -> None:
+    """Start a thread for each of `count` items, and do not wait."""
+    with _quietly():
+        kernel[-(-count // _THREADS), _THREADS](*_for_numba(arguments))
+
+
+def launch_in_turn(
+    kernel: Any, turns: int, grid: tuple[int, int], lane: int, *arguments: object
+) -> None:
+    """Launch a kernel again and again. Its first argument is an array with the turn's number.
+
+    Kernels in different lanes run side by side, until any other work is started.
+    """
+    if SIMULATED:
+        for number in range(turns):
+            kernel[grid](np.array([number], np.int32), *arguments)
+        return
+    # numba takes longer to launch a kernel than a small mesh takes to run it. A graph does not.
+    with _quietly(), _lane(xp.cuda.Device().id, lane) as stream:
+        turn = xp.zeros(1, np.int32)
+        stream.begin_capture()
+        try:
+            kernel[*grid, cuda.external_stream(stream.ptr)](*_for_numba((turn, *arguments)))
+            turn += 1
+        finally:
+            graph = stream.end_capture()
+        for _ in range(turns):
+            graph.launch()
+
+
+@cache
+def _lane(gpu: int, number: int) -> Any:
+    return xp.cuda.Stream()
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    with catch_warnings():
+        filterwarnings("ignore", ".*Grid size")  # A small mesh cannot fill a GPU.
+        yield
+
+
+def _for_numba(value: Any) -> Any:
+    if SIMULATED:
+        return value
+    if isinstance(value, tuple):
+        parts = map(_for_numba, value)
+        return type(value)(*parts) if hasattr(value, "_fields") else tuple(parts)
+    if isinstance(value, np.ndarray):
+        raise TypeError("a kernel's arrays must lie on the GPU")
+    return cuda.as_cuda_array(value, sync=False) if isinstance(value, xp.ndarray) else value

@@ -1,0 +1,73 @@
+"""The directions of a sweep as quads, with their geometry in the form that the GPU takes."""
+
+from collections import defaultdict
+from functools import lru_cache
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from argot_rtl.art.directions import SIDE_AXES, directions
+from argot_rtl.art.geometry import Geometry, geometry
+from argot_rtl.cuda import device
+from argot_rtl.cuda.sweep_kernel import ALONG_U, ALONG_V, LAYERS, RAYS, Quads, tiles
+
+Rows = NDArray[np.int64]
+"""Of the geometry table."""
+Shape = tuple[int, int, int]
+
+MOST_QUADS = 80
+"""At once. Their rays take memory."""
+
+BLOCKS = 130
+"""Of threads, for one axis. A small mesh gets more groups, to have so many."""
+
+
+def as_quads(table: Geometry, chosen: Rows) -> Rows:
+    """Return [quad, ray] some directions of one dominant axis, with -1 for a ray that is absent.
+
+    Those that run up the axis come first.
+    """
+    axis, slopes = int(table.axis[chosen[0]]), directions(table.nside).slopes
+    quads: dict[tuple[int, ...], list[int]] = defaultdict(lambda: [-1] * RAYS)
+    for row in chosen.tolist():
+        down, down_u, down_v = (table.octant[row] >> i & 1 for i in (axis, *SIDE_AXES[axis]))
+        quads[down, *slopes[row]][down_u + 2 * down_v] = row
+    return np.array([quads[key] for key in sorted(quads)])
+
+
+@lru_cache(maxsize=2)
+def whole_mesh(shape: Shape, nside: int, bands: int) -> list[tuple[int, Quads]]:
+    """Return the parts of a sweep, each with its dominant axis."""
+    table, parts = geometry(shape, nside), []
+    for axis in np.unique(table.axis).tolist():
+        quads = as_quads(table, np.flatnonzero(table.axis == axis))
+        for some in np.array_split(quads, -(-len(quads) // MOST_QUADS)):
+            parts.append((axis, describe(table, some, shape, bands)))
+    return parts
+
+
+def describe(
+    table: Geometry, quads: Rows, box: Shape, bands: int, origin: Shape = (0, 0, 0)
+) -> Quads:
+    """Return the quads' geometry in a box of the mesh, on the GPU."""
+    rows = quads.max(axis=1)
+    axis = int(table.axis[rows[0]])
+    (u, v), layers, down = SIDE_AXES[axis], box[axis], table.octant[rows] >> axis & 1
+
+    skipped = np.where(down, table.shape[axis] - origin[axis] - layers, origin[axis])
+    where = rows[:, None], skipped[:, None] + np.arange(layers)
+    exits, padding = table.exit[where], ((0, 0), (0, -layers % LAYERS), (0, 0))
+    step = np.select([exits == u, exits == v], [ALONG_U, ALONG_V]).astype(np.int32)
+
+    faces = np.split(np.arange(len(rows)), np.flatnonzero(np.diff(down)) + 1)
+    wanted = -(-BLOCKS // prod((len(faces), bands, tiles(box[u]), tiles(box[v]))))
+    first = [each[0] for face in faces for each in np.array_split(face, min(wanted, len(face)))]
+    arrays = (
+        np.array([*first, len(rows)], np.int32),
+        down[first].astype(np.int32),
+        np.where(quads < 0, 0, table.weight[quads]).astype(np.float32),
+        np.pad(table.length[where].astype(np.float32), padding),
+        np.pad(step, padding),
+    )
+    return Quads(*map(device.put, arrays))

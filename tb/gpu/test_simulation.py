@@ -1,0 +1,132 @@
+"""The rays, the chemistry and whole runs on the GPU, against the CPU's."""
+
+import numpy as np
+import pytest
+from astropy import units as u
+
+import argot_rtl
+from argot_rtl import api
+from argot_rtl.io.snapshots import UNITS
+from argot_rtl.sources import fast
+from argot_rtl.sources.emitters import PlaneSource
+from tb.gpu.sizes import either
+from tb.model.scenes import SPECTRA, lumpy, scene, star, stars
+
+pytestmark = pytest.mark.gpu
+
+RAYS, RUN = 1e-5, 1e-4
+"""Relative tolerances. A run's fractions may be off by a further 1e-6 times that."""
+
+
+@pytest.mark.parametrize("stages", [1, 3])
+def test_the_rays_equal_the_cpus(stages, seed):
+    from argot_rtl.cuda import backend, device
+
+    rng, shape = np.random.default_rng(seed), either((20, 33, 17), (2, 3, 6))
+    sources = [*stars(rng, 200, shape), star((0, 0, 0)), PlaneSource("y+", 1e6, SPECTRA[0])]
+    lit, density = scene(sources, shape), lumpy(rng, shape, high=0, stages=stages)
+    found, rays = backend.illuminate(lit, device.put(density))
+    expected, cpu_rays = fast.illuminate(lit, density)
+    np.testing.assert_allclose(list(map(device.get, found)), expected, rtol=RAYS, atol=0)
+    assert int(rays) == cpu_rays
+    escaped = backend.escaped(lit, device.put(density))
+    np.testing.assert_allclose(escaped, fast.escaped(lit, density), rtol=RAYS, atol=0)
+
+
+def configuration(seed, helium=0.24, **radiation):
+    rng, cells = np.random.default_rng(seed), either((24, 20, 17), (2, 1, 2))
+    sources = [
+        {"position": place * u.kpc, "rate": "1e47 s-1", "spectrum": {"blackbody": "7e4 K"}}
+        for place in rng.random((either(50, 2), 3)) * cells / cells[0]
+    ]
+    sources.append({"face": "z+", "flux": "1e4 s-1 cm-2", "spectrum": {"power_law": 1.5}})
+    return {
+        "mesh": {"cells": cells, "size": "1 kpc"},
+        "gas": {
+            "hydrogen_density": 2e-3 * rng.lognormal(size=cells) / u.cm**3,
+            "helium_mass_fraction": helium,
+            "temperature": "100 K",
+        },
+        "sources": sources,
+        "radiation": {"nside": either(2, 1), **radiation},
+        "stepping": {"max_change": either(0.2, 100)},
+        "output": {"times": either([0, 0.3, 1], [1e-4]) * u.Myr},
+    }
+
+
+@pytest.mark.parametrize(
+    "changes",
+    either(
+        [
+            {},
+            {"helium": 0, "diffuse": "on-the-spot"},
+            {"background": [1e3, 1e2, 10] / (u.s * u.cm**2 * u.sr)},
+        ],
+        [{}],
+    ),
+    ids=str,
+)
+def test_a_run_agrees_with_the_cpus(changes, seed):
+    found, expected = (
+        argot_rtl.run(configuration(seed, **changes), engine=engine) for engine in ("cuda", "cpu")
+    )
+    assert [step.passes for step in found.steps] == [step.passes for step in expected.steps]
+    worst = max(
+        np.max(np.abs(getattr(ours, name) - cube) / (cube + 1e-6 * (not unit) + 1e-300))
+        for ours, theirs in zip(found.snapshots, expected.snapshots, strict=True)
+        for name, unit in UNITS.items()
+        for cube in [getattr(theirs, name)]
+    )
+    print(f"{len(found.steps)} steps, the largest relative difference is {worst:.1e}")
+    assert worst <= RUN
+    assert found.budget.residual == pytest.approx(expected.budget.residual, abs=RUN, rel=0)
+
+
+def test_the_gas_comes_to_the_host_only_for_an_output(seed, monkeypatch):
+    from argot_rtl.cuda import device
+
+    fetched, get = [], device.get
+    monkeypatch.setattr(device, "get", lambda array: fetched.append(array) or get(array))
+    config = configuration(seed, diffuse=either("art", "on-the-spot"))
+    config |= {"output": {"times": ["1 Myr"]}, "stepping": {"max_change": 2}}
+    assert len(argot_rtl.run(config, engine="cuda").steps) > 2
+    assert len(fetched) == 4  # the fields of `Cells`
+
+
+def test_a_resumed_run_has_the_same_bits(seed, tmp_path):
+    config = configuration(seed, diffuse=either("art", "on-the-spot"))
+    config |= {"output": {"times": ["1 Myr"]}, "stepping": {"max_change": 2}}
+
+    def interrupt(line):
+        if line.split()[0] == "2":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        argot_rtl.run(config, tmp_path, engine="cuda", log=interrupt)
+    resumed = argot_rtl.run(config, tmp_path, engine="cuda", resume=True).snapshots[-1]
+    whole = argot_rtl.run(config, engine="cuda").snapshots[-1]
+    for name in UNITS:
+        np.testing.assert_array_equal(getattr(resumed, name), getattr(whole, name))
+
+
+def test_in_the_papers_split_the_rays_are_under_way_during_the_sweep(seed, monkeypatch):
+    from argot_rtl.cuda import device, physics
+
+    events, launch, wait, golden = [], device.launch, device.wait, api.ENGINES["golden"]
+
+    def launching(kernel, *arguments, **options):
+        events.append("rays" if kernel is physics.from_points else "other")
+        launch(kernel, *arguments, **options)
+
+    monkeypatch.setattr(device, "launch", launching)
+    monkeypatch.setattr(device, "wait", lambda: events.append("wait") or wait())
+    monkeypatch.setitem(api.ENGINES, "golden", lambda *a: events.append("sweep") or golden(*a))
+    config = configuration(seed, device="gpu", nside=1)
+    config["output"] = {"times": ["100 yr"]}
+    found = argot_rtl.run(config, engine="golden")
+    passes = sum(step.passes for step in found.steps)
+    assert " ".join(events).count("rays sweep wait") == passes
+
+    config["radiation"]["device"] = "cpu"
+    expected = argot_rtl.run(config, engine="golden")
+    np.testing.assert_allclose(*(r.snapshots[0].x_HII for r in (found, expected)), rtol=RUN, atol=0)

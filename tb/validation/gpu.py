@@ -1,0 +1,60 @@
+"""Whole simulations on a GPU: `python -m tb.validation.gpu`. The kernels are compiled first."""
+
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+import numpy as np
+from astropy import units as u
+
+import argot_rtl
+from argot_rtl.cuda import device
+from argot_rtl.examples import clumpy
+from argot_rtl.examples.published import CELLS, PUBLISHED
+from argot_rtl.examples.simulations import EXAMPLES
+from tb.validation.benchmark import against
+
+TEST_1_SECONDS = 10
+SIDE, SOURCES = 256, 1000
+
+
+def test_1():
+    with TemporaryDirectory() as folder:
+        for output, label in (None, "in memory"), (folder, "with its files and report"):
+            start = perf_counter()
+            run = argot_rtl.run("iliev1", output, cells=CELLS, engine="cuda")
+            seconds = against(perf_counter() - start, TEST_1_SECONDS, "s")
+            print(f"Test 1 at {CELLS}³, {label}: {seconds}; its steps: {run.seconds}")
+    (front,) = PUBLISHED["iliev1"]
+    print("fronts, kpc:", *(f"{front.measure(gas, gas.cell_size):.3f}" for gas in run.snapshots))
+
+
+def large_box():
+    """Run the gas of `clumpy`, with sources in proportion to its density."""
+    tables, rng = EXAMPLES["clumpy"].tables(SIDE), np.random.default_rng(0)
+    density = np.asarray(tables["gas"]["hydrogen_density"])
+    cells = rng.choice(density.size, SOURCES, p=density.ravel() / density.sum())
+    places = np.transpose(np.unravel_index(cells, density.shape)) + rng.random((SOURCES, 3))
+    tables["sources"] = [
+        {"position": at * u.kpc, "rate": rate / u.s, "spectrum": {"blackbody": "5e4 K"}}
+        for at, rate in zip(
+            places * clumpy.SIZE / SIDE, rng.lognormal(109, 1, SOURCES), strict=True
+        )
+    ]
+    tables["radiation"]["nside"], tables["output"]["times"] = 8, ["0.004 Myr"]
+    tables["stepping"] = {"max_change": 1}
+    run = argot_rtl.run(tables, engine="cuda")
+    steps, passes = len(run.steps), sum(step.passes for step in run.steps)
+    split = ", ".join(f"{name} {each / steps:.2f}" for name, each in vars(run.seconds).items())
+    print(
+        f"{SIDE}³ with helium, ART and {SOURCES:,} sources: {steps} steps, {passes} passes, "
+        f"{sum(vars(run.seconds).values()) / steps:.2f} s per step ({split}), "
+        f"photon budget {run.budget.residual:+.2%}, "
+        f"{device.xp.get_default_memory_pool().total_bytes() / 1e9:.1f} GB on the GPU"
+    )
+
+
+if __name__ == "__main__":
+    print(device.name())
+    argot_rtl.run("clumpy", cells=4, engine="cuda")
+    test_1()
+    large_box()
