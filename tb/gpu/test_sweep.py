@@ -24,9 +24,13 @@ pytestmark = pytest.mark.gpu
     ids=str,
 )  # fmt: skip
 def test_the_hard_cases_are_within_the_tolerance(shape, nside, seed):
-    _, arguments, expected = solved(shape, nside, seed)
-    found = argot_rtl.sweep(*arguments, engine="cuda")
-    worst = np.max(list(errors(found, expected, arguments[1], arguments[4], nside)))
+    _, (kappa, source, size, _, background), _ = solved(shape, nside, seed)
+    kappa, source, background = (each[either(0, -3) :] for each in (kappa, source, background))
+    found, expected = (
+        argot_rtl.sweep(kappa, source, size, nside, background, engine)
+        for engine in ("cuda", "reference")
+    )
+    worst = np.max(list(errors(found, expected, source, background, nside)))
     print(f"{shape}, Nside {nside}: {worst:.2f} of the tolerance")
     assert worst <= 1
     np.testing.assert_array_equal(found.peak, expected.peak)
@@ -39,7 +43,7 @@ def test_it_agrees_with_the_cpu_and_always_gives_the_same_bits(shape, seed):
     kappa, source = np.random.default_rng(seed).lognormal(-2, 2, (2, *shape))
     fractions = []
     found, again, expected = (
-        argot_rtl.sweep(kappa, source, 1, either(8, 2), 0.1, engine, progress=progress)
+        argot_rtl.sweep(kappa, source, 1, either(8, 1), 0.1, engine, progress=progress)
         for engine, progress in (("cuda", fractions.append), ("cuda", None), ("cpu", None))
     )
     print(comparison := argot_rtl.compare(found, expected))

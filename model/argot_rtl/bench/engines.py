@@ -87,10 +87,11 @@ def gpu_call(*, baseline: bool, resident: bool) -> Start:
 
         method = gpu_baseline.sweep if baseline else sweep.sweep
         function = engine.on_device if resident else engine.from_the_host
-        cubes = (device.put(kappa), device.put(source)) if resident else (kappa, source)
+        if resident:
+            kappa, source = device.put(kappa), device.put(source)
 
         def call(_: Rows | None) -> None:
-            function(*cubes, 1.0, nside, np.zeros(len(kappa)), method=method)
+            function(kappa, source, 1.0, nside, np.zeros(len(kappa)), method=method)
             device.wait()
 
         return call

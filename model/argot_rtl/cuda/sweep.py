@@ -66,8 +66,8 @@ class Block:
         quad, ray = map(put, np.divmod(found, RAYS))
 
         if inflow.plane is not None:
-            plane = put(inflow.plane).reshape(bands, len(directions), -1)
-            work.rays[0, quad, :, ray] = plane.swapaxes(0, 1)
+            entering = put(inflow.plane).reshape(bands, len(directions), -1)
+            work.rays[0, quad, :, ray] = entering.swapaxes(0, 1)
         sides = Sides(*xp.zeros((2, len(members), bands, RAYS, layers, columns + rows), np.float32))
         sides.entering[...] = background[:, None, None, None]
         parts = slice(columns), slice(columns, None)

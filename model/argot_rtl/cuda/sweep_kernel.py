@@ -99,11 +99,11 @@ def _trace(launch: int, work: Work, quads: Quads, sides: Sides | None) -> None:
     group, band = divmod(rest, bands)
     row, column = cuda.threadIdx.x // SIDE * _ROWS, cuda.threadIdx.x % SIDE
     u, v = tile_u * (SIDE - 2 * LAYERS) + row, tile_v * (SIDE - 2 * LAYERS) + column
-    inside = owned = 0  # A bit for each of the thread's rows.
+    real_rows = inner_rows = 0  # A bit for each of the thread's rows.
     for r in range(_ROWS):
-        inside |= (u + r < rows and v < columns) << r
-        owned |= (_inner(row + r, tile_u, rows) and _inner(column, tile_v, columns)) << r
-    inside, owned = np.int32(inside), np.int32(inside & owned)
+        real_rows |= (u + r < rows and v < columns) << r
+        inner_rows |= (_inner(row + r, tile_u, rows) and _inner(column, tile_v, columns)) << r
+    inside, owned = np.int32(real_rows), np.int32(real_rows & inner_rows)
 
     # Beyond the mesh cells are empty, and so hand on the background.
     cells = cuda.local.array((LAYERS, _ROWS, 4), np.float32)
@@ -162,7 +162,7 @@ def _level(layer: int, layers: int, down: int) -> int:
 
 
 @part
-def _layer(cells: Floats, layer: int, spot: np.int32, state: Any, where: Any) -> np.int32:
+def _layer(cells: Floats, layer: np.uint32, spot: np.int32, state: Any, where: Any) -> np.int32:
     """Take a quad's rays through one layer. `spot` is the thread's place in shared memory."""
     rays, shared, quads, quad = state
     w, lengths, steps = quads.weight[quad], quads.length[quad, layer], quads.step[quad, layer]
@@ -202,7 +202,7 @@ def _layer(cells: Floats, layer: int, spot: np.int32, state: Any, where: Any) ->
 def _trade(
     rays: Floats,
     quad: int,
-    layer: int,
+    layer: np.uint32,
     step: int,
     entering: bool,
     sides: Sides | None,
