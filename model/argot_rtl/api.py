@@ -82,7 +82,7 @@ def sweep(
     problem, scaling = prepare(kappa, source, cell_size, nside, background)
     if fpgas != torus.ONE_FPGA:
         return scaling.result(_rtl_engine().sweep(problem, hardware, progress, fpgas), engine)
-    return scaling.result(ENGINES[engine](problem, hardware, progress), engine)
+    return scaling.result(ENGINES[engine](problem, hardware, progress), engine, in_place=True)
 
 
 def check_engine(engine: str, config: str) -> None:

@@ -68,16 +68,17 @@ def test_an_opaque_cell_has_j_equal_to_s(engine, accuracy, kappa, cell_size, rng
     assert_allclose(result.lambda_diagonal, 1, rtol=accuracy, atol=0)
 
 
-def test_boxes_and_threads_change_no_bit(rng, monkeypatch):
+def test_boxes_threads_and_working_in_place_change_no_bit(rng, monkeypatch):
     kappa, source = 10 ** rng.uniform(-14, 3, (2, 2, 7, 4, 3))
     kappa[0] += 1
 
-    def everything():
+    def everything(in_place):
         problem, scaling = prepare(kappa, source, nside=1)
-        result = scaling.result(Sums(source, kappa))
-        cubes = problem.depth, problem.source, result.mean_intensity, result.lambda_diagonal
+        given = problem.depth.copy(), problem.source.copy()
+        result = scaling.result(Sums(source, kappa), in_place=in_place)
+        cubes = *given, result.mean_intensity, result.lambda_diagonal
         return np.append(cubes, result.peak)
 
-    whole = everything()
+    whole = everything(in_place=False)
     monkeypatch.setattr("argot_rtl.art.threads._BOX_CELLS", 24)
-    assert_array_equal(everything(), whole)
+    assert_array_equal(everything(in_place=True), whole)

@@ -46,10 +46,14 @@ class Scaling:
     peak: NDArray[np.float64]
     """[band] The larger of the user's S and background."""
 
-    def result(self, sums: Sums, engine: str | None = None) -> Result:
-        """Form J = (A + S·B) / (κ·Δx) and Λ* = B / (κ·Δx), in float64 and the user's units."""
+    def result(self, sums: Sums, engine: str | None = None, *, in_place: bool = False) -> Result:
+        """Form J = (A + S·B) / (κ·Δx) and Λ* = B / (κ·Δx), in float64 and the user's units.
+
+        `in_place` saves two cubes of memory: the result overwrites the problem, which is then lost.
+        """
         problem = self.problem
-        mean, diagonal = np.empty(problem.depth.shape), np.empty(problem.depth.shape)
+        cubes = problem.source, problem.depth
+        mean, diagonal = cubes if in_place else map(np.empty_like, cubes)
 
         def form(box: Box) -> None:
             depth, b, j = problem.depth[box], sums.b[box], mean[box]

@@ -62,7 +62,7 @@ def divisible_call(sums: Callable[[Problem], Sums]) -> Start:
         problem, scaling = prepare(kappa, source, nside=nside)
         if rows is not None:
             problem = replace(problem, geometry=_only(problem.geometry, rows))
-        return scaling.result(sums(problem))
+        return scaling.result(sums(problem), in_place=True)
 
     return lambda kappa, source, nside: partial(call, kappa, source, nside)
 
@@ -108,7 +108,7 @@ ENGINES = {
         divisible_call(_ray_by_ray),
         baseline=None,
         threaded=True,
-        guess=1.5e7,
+        guess=1e7,
         divisible=True,
         patience=5,
         whole_up_to=128,
