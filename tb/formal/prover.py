@@ -3,12 +3,11 @@
 import json
 import re
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from argot_rtl.cosim import tools
 from argot_rtl.cosim.design import Design
+from argot_rtl.cosim.yosys import abc, yosys
 
 HERE = Path(__file__).parent
 
@@ -122,25 +121,8 @@ class Prover:
         return self.folder / "trace.vcd"
 
     def _yosys(self, name, *commands):
-        self._run(name, tools.YOSYS.require(), "-p", "; ".join(filter(None, commands)))
+        yosys("; ".join(filter(None, commands)), self.folder, name, SECONDS)
 
     def _abc(self, name, model, commands):
         # `fold` makes an assertion count only while all assumptions have held.
-        return self._run(name, "yosys-abc", "-c", f"read {model}.aig; fold; strash; {commands}")
-
-    def _run(self, name, program, *arguments):
-        log = self.folder / f"{name}.log"
-        with log.open("w") as output:
-            status = subprocess.run(
-                [program, *arguments],
-                cwd=self.folder,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                env=tools.environment(),
-                timeout=SECONDS,
-                check=False,
-            ).returncode
-        text = log.read_text()
-        if status:
-            raise tools.ToolError(f"{program} failed; {log} ends:\n{text[-2000:]}")
-        return text
+        return abc(f"read {model}.aig; fold; strash; {commands}", self.folder, name, SECONDS)

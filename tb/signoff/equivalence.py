@@ -3,8 +3,8 @@
 import re
 import subprocess
 
-from argot_rtl.cosim import tools
-from tb.signoff.netlist import ports, yosys
+from argot_rtl.cosim.yosys import abc, yosys
+from tb.signoff.netlist import ports
 
 PROOF_SECONDS = 20
 LARGEST_FOR_A_SEQUENTIAL_PROOF = 1 << 20
@@ -43,17 +43,9 @@ def proved_equivalent(design, command, original, folder):
 
 
 def _abc_proves(folder):
-    abc = tools.YOSYS.require().with_name("yosys-abc")
     try:
-        done = subprocess.run(
-            [abc, "-c", "read miter.aig; strash; scorr; dprove"],
-            cwd=folder,
-            capture_output=True,
-            text=True,
-            timeout=PROOF_SECONDS,
-            check=True,
-        )
+        log = abc("read miter.aig; strash; scorr; dprove", folder, timeout=PROOF_SECONDS)
     except subprocess.TimeoutExpired:
         return False
     # With no register left, ABC gives the verdict of its combinational check.
-    return bool(re.search("^(Networks are equivalent|UNSATISFIABLE)", done.stdout, re.MULTILINE))
+    return bool(re.search("^(Networks are equivalent|UNSATISFIABLE)", log, re.MULTILINE))

@@ -2,7 +2,8 @@
 
 import random
 
-from tb.signoff.netlist import WRITE_NETLIST, stand_in, yosys
+from argot_rtl.cosim.yosys import yosys
+from tb.signoff.netlist import WRITE_NETLIST, stand_in
 
 _SELECTOR_BITS = 10
 _GLUE = (

@@ -1,25 +1,14 @@
 """Read a design into Yosys, and put a netlist in its place."""
 
 import json
-import subprocess
 from dataclasses import replace
 
 from argot_rtl.cosim import tools
+from argot_rtl.cosim.yosys import yosys
 
 WRITE_NETLIST = "rename -top argot_netlist; write_verilog -noattr netlist.v"
 NETLIST_FLAGS = "-Wno-fatal", "-Wno-lint", "-Wno-style", "--no-timing"
 """For Verilator: a generated netlist need not be clean."""
-
-
-def yosys(script, folder):
-    """Run a script in a folder, which also gets the log."""
-    (folder / "script.ys").write_text(script)
-    command = [tools.YOSYS.require(), "-q", "-l", "yosys.log", "-s", "script.ys"]
-    done = subprocess.run(
-        command, cwd=folder, env=tools.environment(), capture_output=True, text=True, check=False
-    )
-    if done.returncode:
-        raise tools.ToolError(f"Yosys failed in {folder}:\n{done.stdout}{done.stderr}")
 
 
 def stand_in(design, netlist, folder, glue=""):

@@ -1,10 +1,9 @@
 """Runs a file of timing constraints in Yosys's Tcl, and holds it against a netlist's crossings."""
 
 import re
-import subprocess
 from typing import NamedTuple
 
-from argot_rtl.cosim import tools
+from argot_rtl.cosim.yosys import yosys
 
 DELAYS = ("set_net_delay", "set_max_delay")
 SKEWS = ("set_max_skew", "set_bus_skew")
@@ -38,8 +37,7 @@ class Constraint(NamedTuple):
 def read(path, folder):
     script = folder / "constraints.tcl"
     script.write_text(f"{STUBS}\n{path.read_text()}\nflush stdout\n")
-    command = [tools.YOSYS.require(), "-q", "-c", script]
-    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    output = yosys(f"tcl {script.name}", folder)
     return [Constraint(*each) for each in re.findall(r"constraint (\S+) (\S+) (\S+)", output)]
 
 

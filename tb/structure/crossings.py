@@ -6,11 +6,10 @@ it. Each output of a logic cell is taken to depend on all its inputs, which can 
 
 import json
 import re
-import subprocess
 from collections import defaultdict
 from typing import NamedTuple
 
-from argot_rtl.cosim import tools
+from argot_rtl.cosim.yosys import yosys
 
 SYNC, FIFO = "argot_sync", "argot_dual_clock_fifo"
 
@@ -156,7 +155,7 @@ def _elaborate(design, folder):
     script = (
         f"{design.read_slang()}; "
         "memory_collect; opt_clean; opt_expr -mux_bool; opt_expr; opt_clean -purge; "
-        f"write_json {folder / 'netlist.json'}"
+        "write_json netlist.json"
     )
-    subprocess.run([tools.YOSYS.require(), "-q", "-p", script], check=True)
+    yosys(script, folder)
     return json.loads((folder / "netlist.json").read_text())["modules"][design.top]

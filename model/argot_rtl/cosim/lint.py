@@ -2,17 +2,30 @@
 
 import re
 import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from argot_rtl.cosim import tools
 from argot_rtl.cosim.design import Design
 from argot_rtl.cosim.verilator import arguments
+from argot_rtl.cosim.yosys import YosysError
+from argot_rtl.cosim.yosys import yosys as run_yosys
 
 _COMPLAINT = re.compile(r"\b(warning|error):|ended with status", re.IGNORECASE)
 
 
 def verilator(design: Design) -> str:
     """Return what `verilator --lint-only -Wall` says of the design: nothing, if it is clean."""
-    return _complaints(tools.VERILATOR, ["--lint-only", "-Wall", "--quiet", *arguments(design)])
+    result = subprocess.run(
+        [tools.VERILATOR.require(), "--lint-only", "-Wall", "--quiet", *arguments(design)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        env=tools.environment(),
+        check=False,
+    )
+    status = f"Verilator ended with status {result.returncode}" if result.returncode else ""
+    return (result.stdout + status).strip()
 
 
 def yosys(design: Design) -> str:
@@ -21,19 +34,9 @@ def yosys(design: Design) -> str:
         f"{design.read_slang('-Werror')}; "
         "proc; opt_clean; check -assert; select -assert-none t:$*latch*"
     )
-    # Yosys's -q would also hide the front end's errors, so pick them out of the whole log.
-    lines = _complaints(tools.YOSYS, ["-p", script]).splitlines()
-    return "\n".join(line for line in lines if _COMPLAINT.search(line))
-
-
-def _complaints(tool: tools.Tool, options: list[str]) -> str:
-    result = subprocess.run(
-        [tool.require(), *options],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        env=tools.environment(),
-        check=False,
-    )
-    status = f"{tool.name} ended with status {result.returncode}" if result.returncode else ""
-    return (result.stdout + status).strip()
+    with TemporaryDirectory() as folder:
+        try:
+            log = run_yosys(script, Path(folder))
+        except YosysError as error:
+            log = error.log
+    return "\n".join(line for line in log.splitlines() if _COMPLAINT.search(line))
