@@ -9,6 +9,8 @@
 #                     JOBS=1                 the number of parallel workers
 #   make test       lint, types and every test
 #   make validate   the long runs: large meshes and arrays on the RTL, and the physics at 128³
+#   make package    pip installs the wheel and the last commit into new environments, and tries them;
+#                   every module's export is compiled. It needs the network
 #   make signoff    all of these parts, and then `make sim`, whose report shows them. It takes hours,
 #                   and resumes if it is stopped. Each part is a target, and takes SEED and JOBS:
 #                     testplan formal crossings coverage arithmetic synth mutate soak
@@ -29,7 +31,7 @@ PYTEST := $(BIN)/pytest -n $(JOBS) --maxschedchunk 1 --report build/report
 
 SIGNOFF := testplan formal crossings coverage arithmetic synth mutate soak
 
-.PHONY: sim test gpu validate signoff $(SIGNOFF) lint generate env clean
+.PHONY: sim test gpu validate package signoff $(SIGNOFF) lint generate env clean
 
 sim: $(READY)
 	$(PYTEST) tb --ignore tb/model --ignore tb/formal --ignore tb/gpu \
@@ -49,6 +51,9 @@ validate: $(READY)
 	$(BIN)/pytest -s tb/validation/hardware.py tb/validation/torus.py
 	$(BIN)/pytest -s tb/validation/standard.py tb/validation/conservation.py
 	$(BIN)/python -m tb.validation.plots
+
+package: $(READY)
+	$(BIN)/pytest -s tb/validation/package.py tb/validation/exports.py
 
 # A part that misses a target stops neither the others nor the report.
 signoff:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 
@@ -42,8 +42,12 @@ def borrowing(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: object) -> Function:
-    common = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**common, **options)(renamed(function)))  # type: ignore[call-overload]
+    jit: Any = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    renamed(function)
+    try:
+        return cast(Function, jit(cache=True, **options)(function))
+    except RuntimeError:  # Neither the package's folder nor the user's home can be written to.
+        return cast(Function, jit(**options)(function))
 
 
 def renamed(function: Function) -> Function:

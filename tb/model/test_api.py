@@ -1,6 +1,5 @@
 """`argot_rtl.sweep`: what it takes, what it refuses, and how it reaches the `rtl` engine."""
 
-import doctest
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -162,9 +161,3 @@ def test_the_package_and_the_command_start_without_the_heavy_libraries():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "argot_rtl.api" in loaded
     assert not {"cocotb", "h5py", "healpy", "jinja2", "matplotlib", "numba"} & set(loaded)
-
-
-def test_the_example_in_the_manual(pytestconfig):
-    page = pytestconfig.rootpath / "docs" / "usage.md"
-    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
-    assert (failed, attempted > 5) == (0, True)

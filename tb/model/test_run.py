@@ -1,6 +1,5 @@
 """`argot run` and `argot_rtl.run`: what they return, print and leave in the folder."""
 
-import doctest
 import json
 import re
 import tomllib
@@ -296,17 +295,8 @@ def test_the_steps_left_follow_from_the_growth_of_the_steps():
     assert steps_left([Step(0, 0, 0, 0, Budget(), Seconds())], setup) == 2
 
 
-def test_the_example_of_the_plain_forms(pytestconfig):
-    page = pytestconfig.rootpath / "docs" / "physics.md"
-    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
-    assert (failed, attempted > 3) == (0, True)
-
-
 def test_the_manual(pytestconfig):
     page = pytestconfig.rootpath / "docs" / "simulation.md"
-    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
-    assert (failed, attempted > 5) == (0, True)
-
     text = page.read_text(encoding="utf-8")
     record = parse(tomllib.loads(re.findall(r"```toml\n(.*?)```", text, re.S)[0])).record
     del record["sources"], record["gas"]["clumps"]

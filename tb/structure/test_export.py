@@ -53,7 +53,9 @@ def assert_compiles_alone(argot, top, config):
         shell(line)
 
 
-@pytest.mark.parametrize("top", ["top", "link", "dma_controller", "pe", "emg", "argot_fifo"])
+@pytest.mark.parametrize(
+    "top", ["top", "node", "link", "dma_controller", "pe", "emg", "argot_fifo"]
+)
 def test_an_export_compiles_alone(argot, top):
     assert_compiles_alone(argot, top, "pes=1x1x2,side=4,bands=1")
 

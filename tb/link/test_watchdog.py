@@ -1,0 +1,31 @@
+"""argot_link_watchdog: a link is dead once it has been silent for Timeout cycles."""
+
+import random
+
+import cocotb
+import pytest
+from cocotb.triggers import RisingEdge
+
+from argot_rtl.cosim.runner import settings
+from tb.support.signals import start
+
+
+@cocotb.test(timeout_time=50, timeout_unit="us")
+async def silence_is_death(dut):
+    dut.up_i.value = dut.traffic_i.value = dut.echo_i.value = dut.resent_i.value = 0
+    await start(dut)
+    timeout, silence, seen = settings()["Timeout"], 1, set()
+    dut.up_i.value = 1
+    for _ in range(2000):
+        await RisingEdge(dut.clk_i)  # What is read now is what this edge samples.
+        assert bool(dut.dead_o.value) == (silence >= timeout)
+        seen.add(silence >= timeout)
+        silence = 0 if dut.echo_i.value == dut.ping_o.value else silence + 1
+        if random.random() < 1 / timeout:
+            dut.echo_i.value = dut.ping_o.value
+    assert seen == {False, True}
+
+
+@pytest.mark.parametrize("timeout", [5, 16])
+def test_watchdog(bench, timeout):
+    bench.run("argot_link_watchdog", {"Timeout": timeout})
