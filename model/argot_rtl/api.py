@@ -105,6 +105,9 @@ def check_sweep(shape: tuple[int, int, int], nside: int, engine: str, config: st
     checks.nside(nside, max(shape))
     if engine == "cuda":
         cuda.require()
+        from argot_rtl.cuda.engine import require_memory
+
+        require_memory("the sweep", shape, 1, nside)
     if engine == "rtl":
         from argot_rtl.host.footprint import check_fit
 

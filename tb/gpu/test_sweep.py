@@ -105,6 +105,25 @@ def test_a_bad_cell_is_named():
         argot_rtl.sweep(kappa, np.ones_like(kappa), engine="cuda")
 
 
+def test_the_estimate_of_memory_is_enough_and_a_shortage_is_named(monkeypatch):
+    from argot_rtl.cuda import device
+
+    shortage = type("OutOfMemoryError", (MemoryError,), {"__module__": "cupy.cuda.memory"})
+    with pytest.raises(GpuError, match="the GPU has run out of memory"), device.in_charge():
+        device.xp.empty(1 << 40, np.uint8) if either(True, False) else _raise(shortage)
+    for shape in either([(3, 128, 128, 128), (2, 2, 900, 900), (3, 4000, 30, 30)], []):
+        asked, pool = [], device.xp.cuda.MemoryPool()
+        monkeypatch.setattr(device, "require_memory", lambda _, size, to=asked: to.append(size))
+        with device.xp.cuda.using_allocator(pool.malloc):
+            argot_rtl.sweep(np.zeros(shape), np.ones(shape), engine="cuda")
+        print(f"{shape}: {pool.total_bytes() / max(asked):.2f} of the estimate")
+        assert pool.total_bytes() <= max(asked)
+
+
+def _raise(error):
+    raise error
+
+
 def test_too_little_memory_is_found_before_any_work(monkeypatch, tmp_path):
     monkeypatch.setattr("argot_rtl.cuda.device.free_memory", lambda: 10**6)
     with pytest.raises(GpuError, match=r"needs about 0.00\d+ GB on the GPU, and .* 0.001 GB free"):

@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from argot_rtl.report.signoff import Figure, Section, Table
-from tb.signoff import benches, ledger, mutants
-from tb.signoff.equivalence import proved_equivalent
+from tb.signoff import benches, equivalence, ledger, mutants
 from tb.signoff.netlist import NETLIST_FLAGS
 
 FEWEST_MUTANTS = 500
@@ -57,6 +56,8 @@ def _simulate(recipe, number, seed):
     def work(folder):
         options = {"build_flags": NETLIST_FLAGS, "plusargs": (f"+mutant={number}",)}
         result = recipe.run(folder, seed, stop_at_failure=True, **options)
+        if not result["tests"]:  # A crash is no kill.
+            raise RuntimeError(f"mutant {number} of {recipe.test}: {result['failure']}")
         shutil.rmtree(folder)
         return result
 
@@ -68,11 +69,14 @@ def judge(recipe, folder, mutated, number, command, seed):
         return "killed"
 
     def prove(scratch):
-        proved = proved_equivalent(recipe.design, command, folder / "original.il", scratch)
+        proved = equivalence.proved_equivalent(
+            recipe.design, command, folder / "original.il", scratch
+        )
         shutil.rmtree(scratch)
         return proved
 
-    return "equivalent" if ledger.remembered(folder / f"proof-{number}", prove) else "survived"
+    proof = folder / f"proof-{number}-{ledger.fingerprint(Path(equivalence.__file__))}"
+    return "equivalent" if ledger.remembered(proof, prove) else "survived"
 
 
 def describe(command):
@@ -90,6 +94,8 @@ def score(tally):
 
 def run(options):
     targets = [each for each in TARGETS if each.bench.partition("/")[0] in options.only]
+    if not targets:
+        raise SystemExit(f"no mutants are drawn from {', '.join(options.only)}")
     recipes, seed = benches.named(*(target.bench for target in targets)), options.seed
     tasks = [
         (recipe, target, ceil(target.count * options.share), seed)

@@ -54,7 +54,11 @@ def netlist_on_its_bench(seed):
         design = stand_in(recipe.design, _mended("\n".join(parts)), folder)
         return replace(recipe, design=design).run(folder / "run", seed, build_flags=NETLIST_FLAGS)
 
-    inputs = recipe.fingerprint, ledger.fingerprint(Path(__file__)), seed
+    inputs = (
+        recipe.fingerprint,
+        ledger.fingerprint(Path(__file__), Path(__file__).with_name("area.py")),
+        seed,
+    )
     return ledger.remembered(ledger.work_folder("synth", *inputs), work)
 
 

@@ -21,9 +21,12 @@ from argot_rtl.sources.tree import Tree
 
 def on_the_gpu(setup: Setup) -> Backend:
     """Return a run's backend. With another engine than `cuda`, ART runs beside the long rays."""
-    device.require_memory("the run", setup.memory)
+    with device.in_charge():
+        device.require_memory("the run", setup.memory)
     sweep = engine.on_device if setup.radiation.engine == "cuda" else None
-    return Backend(illuminate, escaped, advance, put, device.get, device.wait, sweep)
+    return Backend(
+        illuminate, escaped, advance, put, device.get, device.wait, sweep, device.in_charge
+    )
 
 
 def illuminate(scene: Scene, density: Array) -> tuple[Light, Any]:

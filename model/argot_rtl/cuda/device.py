@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
+from threading import RLock
 from typing import Any
 from warnings import catch_warnings, filterwarnings
 
@@ -15,6 +16,8 @@ from argot_rtl.cuda.compiler import SIMULATED
 from argot_rtl.errors import GpuError
 
 _THREADS = 4 if SIMULATED else 128
+_LOCK = RLock()
+_LIBRARIES = "cupy", "cuda.", "numba.cuda"
 
 xp: Any = np
 if not SIMULATED:
@@ -26,12 +29,11 @@ if not SIMULATED:
 def problem() -> str | None:
     """Return why there is no GPU to use, or None if there is one."""
     try:
-        if SIMULATED or xp.cuda.runtime.getDeviceCount():
-            return None
-        cause = "the driver lists none"
+        free_memory()
     except RuntimeError as error:
         cause = " ".join(str(error).split())
-    return f"there is no NVIDIA GPU with a working driver here ({cause}): use the engine cpu"
+        return f"there is no NVIDIA GPU that can be used here ({cause}): use the engine cpu"
+    return None
 
 
 def name() -> str:
@@ -76,14 +78,16 @@ def require_memory(what: str, size: int) -> None:
 
 
 @contextmanager
-def named_errors() -> Iterator[None]:
-    """Say that it is the GPU's memory, if that runs out after all."""
+def in_charge() -> Iterator[None]:
+    """Work on the GPU: one thread at a time, on the default stream, with errors that name it."""
     try:
-        yield
-    except MemoryError as error:
-        if not type(error).__module__.startswith("cupy"):
+        with _LOCK, nullcontext() if SIMULATED else xp.cuda.Stream.null:
+            yield
+    except Exception as error:
+        if not type(error).__module__.startswith(_LIBRARIES):
             raise
-        raise GpuError(f"{name()} has run out of memory: {error}") from error
+        trouble = "has run out of memory" if isinstance(error, MemoryError) else "has failed"
+        raise GpuError(f"the GPU {trouble}: {' '.join(str(error).split())[:300]}") from error
 
 
 def launch(kernel: Any, count: int, *arguments: object) -> None:

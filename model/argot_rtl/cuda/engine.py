@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import frexp
+from math import frexp, prod
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,22 @@ from argot_rtl.art.result import Result
 from argot_rtl.art.scaling import DEPTH_CAP, DEPTH_FLOOR
 from argot_rtl.chemistry.cells import Array
 from argot_rtl.cuda import device
-from argot_rtl.cuda.sweep import sweep
+from argot_rtl.cuda.schedule import Shape
+from argot_rtl.cuda.sweep import sweep, working_bytes
 
 Method = Callable[[Floats, Floats, Floats, int, Progress | None], Sums]
 """`cuda.sweep.sweep`, or the benchmark's baseline."""
 
-BYTES_PER_VALUE = 150
-"""On the GPU at a sweep's peak, for each band of each cell."""
+_BYTES_PER_VALUE = 100
+"""The cubes of a sweep at its peak, for each band of each cell."""
+
+
+def require_memory(what: str, shape: Shape, bands: int, nside: int) -> None:
+    """Refuse a sweep that would not fit the GPU."""
+    cubes = _BYTES_PER_VALUE * bands * prod(shape)
+    with device.in_charge():
+        device.require_memory(what, cubes)  # before the geometry goes there
+        device.require_memory(what, cubes + working_bytes(shape, nside, bands))
 
 
 def from_the_host(
@@ -40,8 +49,8 @@ def from_the_host(
     checks.require_mesh("kappa", kappa.shape)
     size, nside = checks.cell_size(cell_size), checks.nside(nside, max(kappa.shape[-3:]))
     light = checks.per_band("background", background, len(kappa) if kappa.ndim == 4 else 1)
-    device.require_memory(f"a sweep of shape {kappa.shape}", BYTES_PER_VALUE * kappa.size)
-    with device.named_errors():
+    require_memory(f"a sweep of shape {kappa.shape}", kappa.shape[-3:], len(light), nside)
+    with device.in_charge():
         cubes = device.put(kappa), device.put(source)
         result = on_device(*cubes, size, nside, light, progress, method)
         mean, diagonal = map(device.get, (result.mean_intensity, result.lambda_diagonal))

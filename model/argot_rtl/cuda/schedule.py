@@ -16,8 +16,8 @@ Rows = NDArray[np.int64]
 """Of the geometry table."""
 Shape = tuple[int, int, int]
 
-MOST_QUADS = 80
-"""At once. Their rays take memory."""
+MOST_QUADS, MOST_CELLS = 80, 1 << 26
+"""So many quads run at once, unless their planes would have more cells. Their rays take memory."""
 
 BLOCKS = 130
 """Of threads, for one axis. A small mesh gets more groups, to have so many."""
@@ -42,7 +42,8 @@ def whole_mesh(shape: Shape, nside: int, bands: int) -> list[tuple[int, Quads]]:
     table, parts = geometry(shape, nside), []
     for axis in np.unique(table.axis).tolist():
         quads = as_quads(table, np.flatnonzero(table.axis == axis))
-        for some in np.array_split(quads, -(-len(quads) // MOST_QUADS)):
+        most = np.clip(MOST_CELLS * shape[axis] // (bands * prod(shape)), 1, MOST_QUADS)
+        for some in np.array_split(quads, -(-len(quads) // most)):
             parts.append((axis, describe(table, some, shape, bands)))
     return parts
 

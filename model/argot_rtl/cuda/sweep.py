@@ -1,5 +1,7 @@
 """The sweep's sums on a GPU: of a whole mesh, or of a block with neighbours."""
 
+from math import prod
+
 import numpy as np
 
 from argot_rtl.art.block import Faces, Floats
@@ -30,7 +32,7 @@ def sweep(
     """Return the sums of a whole mesh. All arrays lie on the GPU."""
     totals = xp.zeros((2, *depth.shape), np.float32)
     parts = schedule.whole_mesh(depth.shape[1:], nside, len(depth))
-    together = 3 if depth.size <= _SMALL else 1
+    together = _together(depth.size)
     for first in range(0, len(parts), together):
         some = parts[first : first + together]
         works = [_work(depth, source, background, *part) for part in some]
@@ -42,6 +44,20 @@ def sweep(
             device.wait()
             progress((first + len(some)) / len(parts))
     return Sums(totals[0], totals[1], {"device": device.name()})
+
+
+def working_bytes(shape: Shape, nside: int, bands: int) -> int:
+    """Return the most that the rays and the groups' sums of a sweep take at once."""
+    values = bands * prod(shape)
+    sizes = sorted(
+        4 * 2 * (len(quads.down) * values + len(quads.weight) * RAYS * values // shape[axis])
+        for axis, quads in schedule.whole_mesh(shape, nside, bands)
+    )
+    return sum(sizes[-_together(values) :])
+
+
+def _together(values: int) -> int:
+    return 3 if values <= _SMALL else 1
 
 
 class Block:

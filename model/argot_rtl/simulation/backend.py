@@ -1,6 +1,7 @@
 """Where the gas lies, and what works on it there. The time loop is written for any such place."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,6 +32,8 @@ class Backend:
     """Return once all that was started here is done."""
     sweep: Sweep | None = None
     """A sweep that takes and gives arrays that lie here. Without one, they go to the host."""
+    in_charge: Callable[[], AbstractContextManager[None]] = nullcontext
+    """The whole run goes inside this."""
 
 
 def on_the_cpu(*, compiled: bool = True) -> Backend:
