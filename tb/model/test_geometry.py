@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from argot_rtl.art.directions import SIDE_AXES, SLOPE_ONE, directions, pixel_centres
+from argot_rtl.art.directions import SIDE_AXES, SLOPE_ONE, directions
 from argot_rtl.art.geometry import geometry
 
 
@@ -95,13 +95,3 @@ def test_segments_are_those_of_exact_arithmetic(nside):
             assert_array_equal(exits, faces)
             shares = [float(end - start) for start, end in pairwise([0, *ends])]
             assert lengths / rays.path_per_layer[direction] == pytest.approx(shares, abs=1e-15)
-
-
-@pytest.mark.parametrize("nside", [*range(1, 18), 24, 32, 64])
-def test_the_directions_have_the_bits_that_healpy_gives_them(nside, monkeypatch):
-    theirs = np.column_stack(healpy.pix2vec(nside, np.arange(12 * nside**2)))
-    assert_allclose(pixel_centres(nside), theirs, rtol=0, atol=4e-15)
-    found = directions(nside)
-    monkeypatch.setattr("argot_rtl.art.directions.pixel_centres", lambda _: theirs)
-    for name, column in vars(directions.__wrapped__(nside)).items():
-        assert_array_equal(getattr(found, name), column)

@@ -35,30 +35,12 @@ class Directions:
         return path
 
 
-def pixel_centres(nside: int) -> NDArray[np.float64]:
-    """Return HEALPix's unit vectors in RING order, [pixel, axis].
-
-    healpy gives the same, and the tests hold this to it, but it takes a second and 60 MB to import.
-    """
-    rings = np.arange(1, 4 * nside)
-    sizes = 4 * np.minimum(np.minimum(rings, rings[::-1]), nside)
-    ring, size = np.repeat(rings, sizes), np.repeat(sizes, sizes)
-    place = np.arange(len(ring)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-
-    in_cap = size < 4 * nside
-    below_pole = (size / 4 / nside) ** 2 / 3
-    north = 2 * nside - ring
-    z = np.where(in_cap, np.sign(north) * (1 - below_pole), north / (1.5 * nside))
-    radius = np.sqrt(np.where(in_cap, below_pole * (2 - below_pole), (1 - z) * (1 + z)))
-    # In the belt between the caps, every other ring starts on the meridian.
-    phi = 2 * np.pi / size * (place + 0.5 * (in_cap | ((ring - nside) % 2 == 0)))
-    return np.column_stack([radius * np.cos(phi), radius * np.sin(phi), z])
-
-
 @lru_cache(maxsize=8)
 def directions(nside: int) -> Directions:
     """Return the 12 * nside**2 directions."""
-    vectors = pixel_centres(nside)
+    import healpy  # It takes a second to import, which `argot --help` should not pay.
+
+    vectors = np.column_stack(healpy.pix2vec(nside, np.arange(12 * nside**2)))
     vectors[np.abs(vectors) < _NEGLIGIBLE] = 0
     octant = (vectors < 0) @ np.array([1, 2, 4])
     order = np.argsort(np.argsort(OCTANT_ORDER)[octant], kind="stable")
