@@ -92,8 +92,8 @@ module argot_link
   logic kernel_rx_valid, kernel_rx_ready, link_rx_valid, link_rx_ready;
   logic [Channels-1:0] kernel_xon, link_xon, kernel_far_xon, link_far_xon;
   logic kernel_ping, link_ping, kernel_echo, link_echo, kernel_resent, link_resent;
-  logic kernel_clear, link_clear, link_up, wire_up;
-  logic [1:0] kernel_handshake, link_handshake, wire_handshake, far_handshake;
+  logic kernel_clear, link_clear, link_up;
+  logic [1:0] handshake, far_handshake;
 
   argot_link_channels #(
       .Width(Width),
@@ -126,42 +126,19 @@ module argot_link
       .*
   );
 
-  // Three handshakes in a chain: kernel to link, link to far link, far link to far kernel. A reset
-  // of this end asks the far end. The two domains here stay down while that is under way, whoever
-  // asked, and the far end stays down until they are cleared.
-  argot_reset_handshake #(.SyncSlip(SyncSlip)) u_kernel_reset (
-      .clk_i  (clk_kernel_i),
-      .rst_ni (rst_kernel_ni),
-      .busy_i (1'b0),
-      .up_o,
-      .clear_o(kernel_clear),
-      .link_o (kernel_handshake),
-      .link_i (link_handshake)
+  argot_link_resets #(.SyncSlip(SyncSlip)) u_link_resets (
+      .kernel_up_o(up_o),
+      .kernel_clear_o(kernel_clear),
+      .link_up_o(link_up),
+      .link_clear_o(link_clear),
+      .handshake_o(handshake),
+      .far_handshake_i(far_handshake),
+      .*
   );
 
-  argot_reset_handshake #(.SyncSlip(SyncSlip)) u_link_reset (
-      .clk_i  (clk_link_i),
-      .rst_ni (wire_up),
-      .busy_i (1'b0),
-      .up_o   (link_up),
-      .clear_o(link_clear),
-      .link_o (link_handshake),
-      .link_i (kernel_handshake)
-  );
-
-  /* verilator lint_off PINCONNECTEMPTY */
-  argot_reset_handshake u_wire_reset (
-      .clk_i  (clk_link_i),
-      .rst_ni (rst_link_ni && !link_handshake[1]),
-      .busy_i (!link_clear),
-      .up_o   (wire_up),
-      .clear_o(),
-      .link_o (wire_handshake),
-      .link_i (far_handshake)
-  );
-  /* verilator lint_on PINCONNECTEMPTY */
-
-  argot_dual_clock_fifo #(.Width($bits(piece_t)), .Depth(CrossingDepth), .SyncSlip(SyncSlip)) u_tx (
+  argot_dual_clock_fifo #(
+      .Width($bits(piece_t)), .Depth(CrossingDepth), .SyncSlip(SyncSlip)
+  ) u_tx_crossing (
       .in_clk_i   (clk_kernel_i),
       .in_up_i    (up_o),
       .in_clear_i (kernel_clear),
@@ -176,7 +153,9 @@ module argot_link
       .out_ready_i(link_tx_ready)
   );
 
-  argot_dual_clock_fifo #(.Width($bits(piece_t)), .Depth(CrossingDepth), .SyncSlip(SyncSlip)) u_rx (
+  argot_dual_clock_fifo #(
+      .Width($bits(piece_t)), .Depth(CrossingDepth), .SyncSlip(SyncSlip)
+  ) u_rx_crossing (
       .in_clk_i   (clk_link_i),
       .in_up_i    (link_up),
       .in_clear_i (link_clear),
@@ -191,13 +170,13 @@ module argot_link
       .out_ready_i(kernel_rx_ready)
   );
 
-  argot_link_flags #(.Width(Channels + 1), .SyncSlip(SyncSlip)) u_to_link (
+  argot_link_flags #(.Width(Channels + 1), .SyncSlip(SyncSlip)) u_flags_to_link (
       .clk_i(clk_link_i),
       .d_i  ({kernel_xon, kernel_ping}),
       .q_o  ({link_xon, link_ping})
   );
 
-  argot_link_flags #(.Width(Channels + 2), .SyncSlip(SyncSlip)) u_to_kernel (
+  argot_link_flags #(.Width(Channels + 2), .SyncSlip(SyncSlip)) u_flags_to_kernel (
       .clk_i(clk_kernel_i),
       .d_i  ({link_far_xon, link_echo, link_resent}),
       .q_o  ({kernel_far_xon, kernel_echo, kernel_resent})
@@ -221,7 +200,7 @@ module argot_link
       .out_piece_o(link_rx),
       .out_valid_o(link_rx_valid),
       .out_ready_i(link_rx_ready),
-      .handshake_i(wire_handshake),
+      .handshake_i(handshake),
       .far_handshake_o(far_handshake),
       .xon_i(link_xon),
       .far_xon_o(link_far_xon),

@@ -54,47 +54,46 @@ module argot_link_crc
   function automatic crc_t step(crc_t crc, word_t word);
     word_t sum;
     sum = word ^ {crc, RestWidth'(0)};
+    /* verilator unroll_disable */
     for (int i = 0; i < LinkCrcWidth; i++) step[i] = ^(sum & taps[i]);
   endfunction
 
-  // Each holds the CRC up to the word in its output register, and the next word starts afresh if
-  // that is a control word. So a simulator works out a CRC only when a word passes.
+  // Each holds the CRC up to the last word, and the next word starts afresh if that was a control
+  // word. So a simulator works out a CRC only when a word passes.
   crc_t tx_crc_q, rx_crc_q;
   word_t tx_word_q;
+  logic take;
 
   assign in_ready_o = tx_ready_i || !tx_valid_o;
+  assign take = in_valid_i && in_ready_o;
   assign tx_data_o = tx_control_o ? {tx_word_q[LinkCrcWidth+:RestWidth], ~tx_crc_q} : tx_word_q;
-
-  always_ff @(posedge clk_i) begin
-    if (!rst_ni) begin
-      tx_valid_o   <= 1'b0;
-      tx_control_o <= 1'b1;
-    end else if (in_ready_o) begin
-      tx_valid_o <= in_valid_i;
-      if (in_valid_i) begin
-        tx_crc_q <= step(tx_control_o ? '1 : tx_crc_q, in_word_i);
-        tx_word_q <= in_word_i;
-        tx_control_o <= in_control_i;
-      end
-    end
-  end
-
   assign out_intact_o = out_valid_o && out_control_o && out_word_o[LinkCrcWidth-1:0] == ~rx_crc_q;
 
   always_ff @(posedge clk_i) begin
+    if (take) begin
+      tx_crc_q  <= step(tx_control_o ? '1 : tx_crc_q, in_word_i);
+      tx_word_q <= in_word_i;
+    end
+    if (rx_valid_i) begin
+      rx_crc_q <= step(
+          out_control_o ? '1 : rx_crc_q,
+          {rx_data_i[LinkCrcWidth+:RestWidth], rx_control_i ? '0 : rx_data_i[LinkCrcWidth-1:0]}
+      );
+    end
+    out_word_o <= rx_data_i;
+  end
+
+  always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      out_valid_o   <= 1'b0;
+      tx_valid_o <= 1'b0;
+      tx_control_o <= 1'b1;
+      out_valid_o <= 1'b0;
       out_control_o <= 1'b1;
     end else begin
+      if (in_ready_o) tx_valid_o <= in_valid_i;
+      if (take) tx_control_o <= in_control_i;
       out_valid_o <= rx_valid_i;
-      if (rx_valid_i) begin
-        rx_crc_q <= step(
-            out_control_o ? '1 : rx_crc_q,
-            {rx_data_i[LinkCrcWidth+:RestWidth], rx_control_i ? '0 : rx_data_i[LinkCrcWidth-1:0]}
-        );
-        out_word_o <= rx_data_i;
-        out_control_o <= rx_control_i;
-      end
+      if (rx_valid_i) out_control_o <= rx_control_i;
     end
   end
 endmodule

@@ -28,21 +28,25 @@ module argot_link_framer
     output logic                     out_valid_o,
     input  logic                     out_ready_i
 );
+  typedef logic [Burst*TagWidth-1:0] tags_t;
   typedef logic [$clog2(Burst+1)-1:0] count_t;
   typedef logic [$clog2(Slots+1)-1:0] slot_t;
   typedef logic [$clog2(LinkIdleCycles)-1:0] rest_t;
 
-  logic [Burst*TagWidth-1:0] tags_q;
+  tags_t tags_q;
   count_t count_q;
   slot_t slot_q;
   rest_t rest_q;  // the cycles until an idle word is due
   logic closing_q;  // a word has left part empty, which only a burst's last may
-  logic free, last_slot;
+  logic free, last_slot, take, flush, close;
 
   assign free = out_ready_i || !out_valid_o;
   assign in_ready_o = free && !closing_q && count_q != count_t'(Burst);
   assign between_o = count_q == '0;
   assign last_slot = slot_q == slot_t'(Slots - 1);
+  assign take = in_valid_i && in_ready_o;
+  assign flush = free && !take && slot_q != '0;
+  assign close = free && !take && slot_q == '0 && (!between_o || rest_q == '0);
 
   link_control_t control;
   assign control.crc = '0;
@@ -51,42 +55,35 @@ module argot_link_framer
   assign control.tags = LinkTagsWidth'(tags_q);
 
   always_ff @(posedge clk_i) begin
-    if (!rst_ni) begin
+    if (close) out_word_o <= control;
+    for (int slot = 0; slot < Slots; slot++) begin
+      if (take && slot_q == slot_t'(slot)) begin
+        if (slot == 0) out_word_o <= '0;
+        out_word_o[slot*PieceWidth+:PieceWidth] <= in_piece_i[PieceWidth-1:0];
+      end
+    end
+    if (free) out_control_o <= close;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni || close) begin
       tags_q <= '0;
       count_q <= '0;
       slot_q <= '0;
-      rest_q <= '0;
+      rest_q <= rest_t'(LinkIdleCycles - 1);
       closing_q <= 1'b0;
-      out_valid_o <= 1'b0;
-    end else if (in_valid_i && in_ready_o) begin
-      if (slot_q == '0) out_word_o <= LinkWordWidth'(in_piece_i[PieceWidth-1:0]);
-      for (int slot = 1; slot < Slots; slot++) begin
-        if (slot_q == slot_t'(slot)) begin
-          out_word_o[slot*PieceWidth+:PieceWidth] <= in_piece_i[PieceWidth-1:0];
-        end
-      end
-      tags_q[count_q*TagWidth+:TagWidth] <= in_piece_i[PieceWidth+:TagWidth];
+    end else if (take) begin
+      tags_q  <= tags_q | tags_t'(in_piece_i[PieceWidth+:TagWidth]) << count_q * TagWidth;
       count_q <= count_q + 1'b1;
-      slot_q <= last_slot ? '0 : slot_q + 1'b1;
-      out_control_o <= 1'b0;
-      out_valid_o <= last_slot;
+      slot_q  <= last_slot ? '0 : slot_q + 1'b1;
+    end else if (flush) begin
+      slot_q <= '0;
+      closing_q <= 1'b1;
     end else if (free) begin
-      if (slot_q != '0) begin
-        slot_q <= '0;
-        closing_q <= 1'b1;
-        out_valid_o <= 1'b1;
-      end else if (!between_o || rest_q == '0) begin
-        out_word_o <= control;
-        tags_q <= '0;
-        count_q <= '0;
-        rest_q <= rest_t'(LinkIdleCycles - 1);
-        closing_q <= 1'b0;
-        out_control_o <= 1'b1;
-        out_valid_o <= 1'b1;
-      end else begin
-        rest_q <= rest_q - 1'b1;
-        out_valid_o <= 1'b0;
-      end
+      rest_q <= rest_q - 1'b1;
     end
+
+    if (!rst_ni) out_valid_o <= 1'b0;
+    else if (free) out_valid_o <= take ? last_slot : flush || close;
   end
 endmodule

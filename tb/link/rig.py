@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import cocotb
 from cocotb.simtime import get_sim_time
-from cocotb.triggers import RisingEdge, Timer
+from cocotb.triggers import RisingEdge, Timer, gather
 
 from argot_rtl.cosim.phy import Cable, transceiver
 from argot_rtl.cosim.runner import settings
@@ -23,6 +23,17 @@ UP, LOST, DEAD, RESEND, FULL = (1 << bit for bit in range(5))
 
 def now():
     return get_sim_time("ns")
+
+
+class Ports:
+    """One end's ports of the bench, by the names that argot_link gives them."""
+
+    def __init__(self, dut, name):
+        self._dut, self._name = dut, name
+
+    def __getattr__(self, port):
+        setattr(self, port, self._dut[f"{self._name}_{port}"])
+        return getattr(self, port)
 
 
 class End:
@@ -48,7 +59,8 @@ class End:
         self.seen = 0
         """Every flag that has been high."""
         self._valid = self._ready = self._data = 0
-        ports.in_valid_i.value = ports.out_ready_i.value = 0
+        ports.in_valid_i.value = ports.out_ready_i.value = ports.in_data_i.value = 0
+        ports.tx_ready_i.value = ports.rx_valid_i.value = 0
 
     def send(self, count, channels=None):
         """Queue so many rays on each of these channels, or on all."""
@@ -63,24 +75,21 @@ class End:
         edge, ports = RisingEdge(self.kernel.clock), self.ports
         while True:
             await edge
-            before, self.flags = self.flags, int(ports.flags.value)
+            before, self.flags = self.flags, int(ports.flags_o.value)
             self.seen |= self.flags
             self.resends += bool(self.flags & RESEND)
             assert not self.flags & FULL, "XOFF came too late"
             if self.flags & ~before & UP:
                 self.sessions += 1
+                self.expected = self.far.flying
             elif before & ~self.flags & UP:
-                self.flying, self.expected = [deque() for _ in self.channels], None
-                if self.far.expected is not None:
-                    assert self.far.expected is not self.flying
+                self.flying = [deque() for _ in self.channels]
             self._take(int(ports.out_valid_o.value))
             self._give(int(ports.in_ready_o.value) if self._valid else 0)
 
     def _take(self, valid):
         assert self.flags & UP or not valid
         if taken := valid & self._ready:
-            if self.expected is None:
-                self.expected = self.far.flying
             bits = str(self.ports.out_data_o.value)  # channels that are not valid may be X
             for channel in self._among(taken):
                 end = len(bits) - channel * self.width
@@ -127,18 +136,16 @@ class Rig:
 
     def __init__(self, dut, phy=SHORT, ratios=None):
         periods = [unrelated_period(ratio) for ratio in ratios] if ratios else [PERIOD_PS] * 4
-        self.ends = [End(dut[f"g_end[{side}]"], *periods[side::2]) for side in range(2)]
+        self.ends = [End(Ports(dut, name), *periods[side::2]) for side, name in enumerate("ab")]
         self.a, self.b = self.ends
         self.a.far, self.b.far = self.b, self.a
         self.cables = [Cable(phy, random.Random(random.getrandbits(64))) for _ in self.ends]
         self.wires = [Wire(cable) for cable in self.cables]
+        self.window = link.window(settings()["Latency"])
         self.domains = [domain for end in self.ends for domain in (end.kernel, end.link)]
 
     async def power_up(self):
-        for end in self.ends:
-            end.ports.tx_ready_i.value = end.ports.rx_valid_i.value = 0
-        for domain in self.domains:
-            await domain.cycles(8)
+        await gather(*(domain.cycles(8) for domain in self.domains))
         for side, end in enumerate(self.ends):
             cocotb.start_soon(transceiver(end.ports, self.cables[side], self.cables[1 - side]))
             cocotb.start_soon(end.run())
@@ -152,6 +159,10 @@ class Rig:
         await self.up()
         await self.wait(self.cables[0].phy.latency_ns / CYCLE_NS + 50)
         return self
+
+    def record(self):
+        for wire in self.wires:
+            wire.bursts = []
 
     def set_phy(self, **changes):
         for cable in self.cables:
@@ -179,7 +190,9 @@ class Rig:
             end.send(-(-count // len(end.channels)))
         return await self.drain()
 
-    def assert_healthy(self):
+    def assert_healthy(self, resends=0):
+        """Check that the link has never failed, and that each end went back so often, if given."""
         for end in self.ends:
             assert not end.seen & (LOST | DEAD)
+            assert resends in (None, end.resends)
             assert end.sessions == 1

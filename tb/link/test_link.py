@@ -1,17 +1,22 @@
-"""argot_link from end to end."""
+"""argot_link from end to end, with a small window and a short timeout."""
 
-import cocotb
+import pytest
 
-from tb.link.rig import Rig
+from tb.link.channel_cases import *  # noqa: F403
+from tb.link.damage_cases import *  # noqa: F403
+from tb.link.reset_cases import *  # noqa: F403
 
-
-@cocotb.test(timeout_time=200, timeout_unit="us")
-async def rays_cross_a_noisy_cable(dut):
-    rig = await Rig(dut, ratios=(1, 1, 1, 1)).start()
-    rig.set_phy(bit_error_rate=1e-4)
-    await rig.exchange(200)
-    rig.assert_healthy()
+BENCH = "argot_link_bench"
+SMALL = {"Latency": 8, "Timeout": 600}
+SHORT_CASES = "the_words_on|any_reset.*which=[03]"
 
 
 def test_link(bench):
-    bench.run("argot_link_bench", {"Width": 96, "Channels": 4, "Latency": 8, "Timeout": 1024})
+    only = SHORT_CASES if bench.simulator == "icarus" else None
+    bench.run(BENCH, {"Width": 96, "Channels": 4, **SMALL}, only=only)
+
+
+@pytest.mark.simulators("icarus")
+@pytest.mark.parametrize(("width", "channels"), [(32, 16), (160, 1), (288, 33), (512, 3)])
+def test_other_shapes(bench, width, channels):
+    bench.run(BENCH, {"Width": width, "Channels": channels, **SMALL}, only="the_words_on")

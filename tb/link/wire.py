@@ -1,5 +1,7 @@
 """Reads what a link sends, by the specification alone: its bursts, their CRC and their rays."""
 
+from cocotb.simtime import get_sim_time
+
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec import link
 
@@ -37,7 +39,7 @@ class Wire:
     def __init__(self, cable):
         self.damage = None
         self.bursts = None
-        """Once it is a list, it gets each control word's fields, with the burst's `words`."""
+        """Once it is a list, it gets each control word's fields, with its `time` and `words`."""
         self._words = []
         cable.tap = self._tap
 
@@ -48,7 +50,8 @@ class Wire:
             words, self._words = self._words, []
             if self.damage or self.bursts is not None:
                 fields = link.CONTROL.unpack(word.data)
-                fields |= link.STATUS.unpack(fields["status"]) | {"words": words}
+                fields |= link.STATUS.unpack(fields["status"])
+                fields |= {"words": words, "time": get_sim_time("ns")}
             if self.bursts is not None:
                 self.bursts.append(fields)
         return self.damage(word, fields) if self.damage else word
@@ -66,7 +69,9 @@ class Wire:
             count, tags, words = burst["count"], burst["tags"], burst["words"][:-1]
             number += count
             assert burst["next"] == number % (2 * link.window(settings()["Latency"]))
-            assert count <= link.BURST_PIECES
+            assert count <= min(link.BURST_PIECES, link.TAGS_WIDTH // tag_width)
+            assert burst["xon"] < 1 << channels
+            assert burst["ack"] < 2 * link.window(settings()["Latency"])
             assert len(words) == -(-count // slots)
             for index in range(count):
                 words[index // slots], piece = divmod(words[index // slots], 1 << piece_width)

@@ -2,7 +2,6 @@
 
 import random
 import re
-import shutil
 import subprocess
 from dataclasses import replace
 
@@ -13,6 +12,7 @@ from argot_rtl.spec import c_header, dma, registers
 from argot_rtl.spec.bitfields import Codes, Constant, Layout
 from argot_rtl.spec.c_header import c_name
 from argot_rtl.spec.generate import PACKAGES
+from tb.support.compiler import cxx
 
 BY_HAND = {
     "ARGOT_TOP_REG_IDENTITY_RESET": 0x41524754,
@@ -32,9 +32,6 @@ BY_HAND = {
 @pytest.fixture(params=["c99", "c++11"])
 def compiled(request, tmp_path):
     """Return a function that runs the body of a `main`, and returns the numbers that it shows."""
-    # Verilator needs a C++ compiler, and conda's has a prefix.
-    names = "c++", "x86_64-conda-linux-gnu-c++", "aarch64-conda-linux-gnu-c++"
-    compiler = next(filter(None, (shutil.which(each, path=tools.search_path()) for each in names)))
     flags = "-x", request.param[:-2], f"-std={request.param}", "-Wall", "-Wextra", "-Wconversion"
 
     def run(body):
@@ -44,7 +41,7 @@ def compiled(request, tmp_path):
             '#define SHOW(x) printf("%llu\\n", (unsigned long long)(x))\n'
             f"int main(void) {{\n{body}\nreturn 0;\n}}\n"
         )
-        command = [compiler, *flags, "-pedantic", "-Werror", "main.c", "-o", "main"]
+        command = [cxx(), *flags, "-pedantic", "-Werror", "main.c", "-o", "main"]
         subprocess.run(command, cwd=tmp_path, env=tools.environment(), check=True)
         return [int(word) for word in subprocess.check_output(tmp_path / "main").split()]
 

@@ -24,6 +24,12 @@ def test_the_node_with_its_links_is_clean(check):
     assert check(Design("argot_node", Config((1, 2, 1), 4, 1).parameters)) == ""
 
 
+@pytest.mark.parametrize(("width", "channels"), [(32, 64), (288, 3), (512, 1)])
+def test_the_link_is_clean_at_the_ends_of_its_ranges(width, channels):
+    parameters = {"Width": width, "Channels": channels, "Latency": 1992, "Timeout": 1 << 20}
+    assert lint.verilator(Design("argot_link", parameters)) == ""
+
+
 def test_the_top_uses_every_file_so_that_these_checks_cover_them_all():
     assert set(Design("argot_top").sources()) == set(RTL.rglob("*.sv"))
 
@@ -47,6 +53,10 @@ def test_the_default_parameters_of_the_top_are_the_papers(top):
         ("argot_geometry_reader", {"BlockY": 6}, "whole beats"),
         ("argot_block_mover", {"Cells": 6}, "whole beats"),
         ("argot_registers", {"Bands": 17}, "more bands"),
+        ("argot_link", {"Width": 48}, "Width must be a multiple of 32"),
+        ("argot_link", {"Channels": 65}, "Channels must be from 1 to 64"),
+        ("argot_link", {"Latency": 2000}, "too long for the sequence numbers"),
+        ("argot_link", {"Timeout": 2047}, "Timeout must be at least 2048"),
         ("argot_planner", {"WindowBytes": "64'h20000000000"}, "window is larger"),
     ],
 )

@@ -1,0 +1,62 @@
+// One end's share of a link's reset. Three pairs of argot_reset_handshake form a chain: kernel to
+// link, link to far link over the wire, and far link to far kernel.
+//
+// A reset of either domain here asks the far end. Both domains stay down while that is under way,
+// whoever asked, and an end that is asked answers until its own two are cleared.
+//
+// Wire:  handshake_o must reach the far end's far_handshake_i in order with the words that are sent
+//        while link_up_o is high. Any delay will do, and values may be skipped. Then no such word is
+//        heard after the receiving end has gone down and come up again.
+module argot_link_resets #(
+    parameter int SyncSlip = 0
+) (
+    input  logic clk_kernel_i,
+    input  logic rst_kernel_ni,
+    output logic kernel_up_o,
+    output logic kernel_clear_o,
+
+    input  logic       clk_link_i,
+    input  logic       rst_link_ni,
+    output logic       link_up_o,
+    output logic       link_clear_o,
+    output logic [1:0] handshake_o,
+    input  logic [1:0] far_handshake_i
+);
+  logic [1:0] to_link, to_kernel;
+  logic kernel_asked, wire_up;
+
+  // Not link_clear_o, which is also high when the far end asked: the two would never stop asking.
+  assign kernel_asked = to_kernel[1];
+
+  argot_reset_handshake #(.SyncSlip(SyncSlip)) u_kernel (
+      .clk_i  (clk_kernel_i),
+      .rst_ni (rst_kernel_ni),
+      .busy_i (1'b0),
+      .up_o   (kernel_up_o),
+      .clear_o(kernel_clear_o),
+      .link_o (to_link),
+      .link_i (to_kernel)
+  );
+
+  argot_reset_handshake #(.SyncSlip(SyncSlip)) u_link (
+      .clk_i  (clk_link_i),
+      .rst_ni (wire_up),
+      .busy_i (1'b0),
+      .up_o   (link_up_o),
+      .clear_o(link_clear_o),
+      .link_o (to_kernel),
+      .link_i (to_link)
+  );
+
+  /* verilator lint_off PINCONNECTEMPTY */
+  argot_reset_handshake u_wire (
+      .clk_i  (clk_link_i),
+      .rst_ni (rst_link_ni && !kernel_asked),
+      .busy_i (!link_clear_o),
+      .up_o   (wire_up),
+      .clear_o(),
+      .link_o (handshake_o),
+      .link_i (far_handshake_i)
+  );
+  /* verilator lint_on PINCONNECTEMPTY */
+endmodule
