@@ -47,6 +47,7 @@ class Proof:
 
 
 NARROW_BEATS = (Edit("argot_pkg", "int BeatWidth = 512;", "int BeatWidth = 16;"),)
+PROMPT_IDLES = (Edit("argot_link_pkg", "int LinkIdleCycles = 16;", "int LinkIdleCycles = 2;"),)
 
 PROOFS = {
     "dual_clock_fifo_8": Proof("dual_clock_fifo", "pdr", {"Depth": 8}, skewed=True),
@@ -75,4 +76,6 @@ PROOFS = {
         )
         for n in (2, 5)
     },
+    "link_protocol": Proof("link_protocol", "induction", edits=PROMPT_IDLES),
+    "link_resets": Proof("link_resets", "pdr"),
 }

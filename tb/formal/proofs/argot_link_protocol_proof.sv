@@ -1,0 +1,184 @@
+// Two argot_link_protocol over wires that stall, lose and damage words, with pieces going both ways.
+// A piece and its tag hold its number, which the design only copies. A burst is one word of two slots.
+module argot_link_protocol_proof
+  import argot_link_pkg::*;
+#(
+    parameter int Window = 2
+) (
+    input logic [1:0]                    stall_i,
+    input logic [1:0]                    harm_i,
+    input logic [1:0][LinkWordWidth+1:0] noise_i,
+    input logic [1:0]                    offer_i,
+    input logic [1:0]                    ready_i,
+    input logic [1:0]                    xon_i
+);
+  localparam int Bits = $clog2(Window);
+  typedef logic [Bits:0] number_t;
+
+  wire clk_i = 1'b1;
+  logic live_i = 1'b0;
+  always_ff @(posedge clk_i) live_i <= 1'b1;
+
+  // Whether a word and its tags hold `count` pieces from `first` on.
+  function automatic logic holds(
+      logic [2*Bits-1:0] word, logic [1:0] tags, logic [1:0] count, number_t first);
+    return (count == 1 || count == 2) && {tags[0], word[0+:Bits]} == first &&
+        (count == 1 || {tags[1], word[Bits+:Bits]} == number_t'(first + 1));
+  endfunction
+
+  for (genvar own = 0; own < 2; own++) begin : g_end
+    logic [LinkWordWidth-1:0] tx_word, rx_word;
+    logic tx_control, tx_valid, tx_ready, rx_control, rx_valid, rx_intact;
+    logic push, in_ready, out_valid, far_xon;
+    number_t piece, pushed_q = '0;
+
+    argot_link_protocol #(
+        .PieceWidth(Bits), .Channels(1), .Window(Window), .Slots(2), .MaxBurst(2)
+    ) u_dut (
+        .clk_i, .rst_ni(live_i), .up_i(live_i), .clear_i(!live_i),
+        .in_piece_i(pushed_q), .in_valid_i(offer_i[own] && far_xon), .in_ready_o(in_ready),
+        .out_piece_o(piece), .out_valid_o(out_valid), .out_ready_i(ready_i[own]),
+        .handshake_i('0), .far_handshake_o(), .ping_i(1'b0), .echo_o(), .resent_o(),
+        .xon_i(xon_i[own]), .far_xon_o(far_xon),
+        .tx_word_o(tx_word), .tx_control_o(tx_control), .tx_valid_o(tx_valid),
+        .tx_ready_i(tx_ready),
+        .rx_word_i(rx_word), .rx_control_i(rx_control), .rx_valid_i(rx_valid),
+        .rx_intact_i(rx_intact)
+    );
+
+    argot_lossy_wire u_wire (
+        .clk_i, .live_i, .stall_i(stall_i[own]), .harm_i(harm_i[own]), .noise_i(noise_i[own]),
+        .tx_word_i(tx_word), .tx_control_i(tx_control), .tx_valid_i(tx_valid),
+        .tx_ready_o(tx_ready),
+        .rx_word_o(g_end[1-own].rx_word), .rx_control_o(g_end[1-own].rx_control),
+        .rx_valid_o(g_end[1-own].rx_valid), .rx_intact_o(g_end[1-own].rx_intact)
+    );
+
+    assign push = live_i && offer_i[own] && far_xon && in_ready;
+    always_ff @(posedge clk_i) pushed_q <= pushed_q + push;
+
+    link_control_t control;
+    link_status_t status;
+    logic closes;  // a control word is on the wire
+    assign control = tx_word;
+    assign status  = control.status;
+    assign closes  = live_i && tx_valid && tx_control;
+  end
+
+  for (genvar own = 0; own < 2; own++) begin : g_way
+    `define NEAR g_end[own]
+    `define FAR g_end[1-own]
+    `define SENDER `NEAR.u_dut.u_replay
+    `define FRAMER `NEAR.u_dut.u_framer
+    `define RECEIVER `FAR.u_dut.u_receiver
+
+    number_t popped_q = '0, held;
+    number_t late_q = '0;  // the pieces that have come out since XOFF
+    logic offered, pop;
+
+    assign offered = live_i && `FAR.out_valid;
+    assign pop = offered && ready_i[1-own];
+    assign held = `NEAR.pushed_q - popped_q;
+
+    always_ff @(posedge clk_i) begin
+      popped_q <= popped_q + pop;
+      late_q   <= xon_i[1-own] ? '0 : late_q + pop;
+    end
+
+    argot_rule in_order (offered, `FAR.piece == popped_q && held != '0);
+    argot_rule within_the_window (`NEAR.push, held < Window);
+    argot_rule a_window_after_xoff (pop && !xon_i[1-own], late_q < Window);
+
+    always_comb begin
+      resent : cover (pop && `SENDER.round_o);
+      whole_window_after_xoff : cover (late_q == Window);
+    end
+
+    // Lemmas. These numbers count from the last acknowledgement that the sender heard.
+    number_t base, written, read, next, first, expected, ack, wire_next, wire_first, wire_ack;
+    number_t kept, unchecked;  // words at the receiver
+    logic [Window-1:0] replayable, queued;
+    logic round, asked, sending;
+    logic [1:0] count;
+    logic [Bits+1:0] waiting;
+
+    assign base = `SENDER.acked_q;
+    assign written = `SENDER.write_q - base;
+    assign read = `SENDER.read_q - base;
+    assign next = `SENDER.next_o - base;
+    assign count = `FRAMER.count_q;
+    assign first = next - count;
+    assign expected = `RECEIVER.expected_q - base;
+    assign ack = `RECEIVER.ack_o - base;
+    assign wire_next = `NEAR.status.next - base;
+    assign wire_first = wire_next - `NEAR.control.count;
+    assign wire_ack = `FAR.status.ack - base;
+    assign kept = `RECEIVER.kept_q - `RECEIVER.read_q;
+    assign unchecked = `RECEIVER.write_q - `RECEIVER.kept_q;
+    assign round = `SENDER.round_o;
+    assign asked = `RECEIVER.retry_o != round;
+    assign sending = `NEAR.tx_valid && !`NEAR.tx_control;
+
+    always_comb begin
+      waiting = `FAR.out_valid ? `RECEIVER.count - `RECEIVER.index_q : 0;
+      for (int k = 0; k < Window; k++) begin
+        logic [Bits-1:0] address;
+        logic [3:0] burst;
+        address = `RECEIVER.read_q + k;
+        burst = `RECEIVER.u_bursts.words_q[address];
+        replayable[k] = k >= written ||
+            `SENDER.u_pieces.words_q[Bits'(base+k)] == number_t'(base + k);
+        queued[k] = k >= kept ||
+            holds(`RECEIVER.u_words.words_q[address], burst[3:2], burst[1:0], popped_q + waiting);
+        if (k < kept) waiting += burst[1:0];
+      end
+    end
+
+    argot_rule lemma_numbers (
+        live_i, `SENDER.write_q == `NEAR.pushed_q && `RECEIVER.ack_o == popped_q &&
+        ack <= expected && expected <= first && count <= next && next <= read && read <= written &&
+        written <= Window
+    );
+    argot_rule lemma_replay (
+        live_i, &replayable && (!`SENDER.offer_q || `SENDER.out_piece_o == `SENDER.next_o)
+    );
+    argot_rule lemma_framer (
+        live_i, sending == (count == 2 || `FRAMER.closing_q) && (count == 1 || !`FRAMER.closing_q) &&
+        `FRAMER.slot_q == (count == 1 && !sending) && `FRAMER.tags_q >> count == 0 &&
+        (count == 0 || !`NEAR.closes && holds(`NEAR.tx_word, `FRAMER.tags_q, count, base + first))
+    );
+    argot_rule lemma_control (
+        `NEAR.closes, `NEAR.status.up && `NEAR.control.count <= 2 && expected <= wire_first &&
+        wire_first <= wire_next && wire_next <= written &&
+        (`NEAR.status.round == round ? wire_next == next : !asked && next == 0 && wire_first != 0)
+    );
+    argot_rule lemma_answer (
+        `FAR.closes, wire_ack <= ack && (!`FAR.status.xon[0] || late_q <= ack - wire_ack) &&
+        (`FAR.status.retry == round ? `SENDER.retry_q == round : asked && wire_ack == expected)
+    );
+    argot_rule lemma_heard (live_i && `SENDER.retry_q != round, asked && expected == 0);
+    argot_rule lemma_gap (
+        live_i && asked,
+        ack == expected && first != expected && (!`NEAR.closes || wire_first != expected)
+    );
+    argot_rule lemma_unchecked (
+        live_i, kept + unchecked + 0 <= Window && (`NEAR.u_wire.open_q || unchecked == 0) &&
+        (`NEAR.u_wire.spoilt_q || `NEAR.u_wire.open_q == (`NEAR.closes && `NEAR.control.count != 0))
+    );
+    argot_rule lemma_burst (
+        `NEAR.closes && `NEAR.control.count != 0 && !`NEAR.u_wire.spoilt_q && wire_first == expected,
+        unchecked == 1 && holds(`RECEIVER.u_words.words_q[Bits'(`RECEIVER.kept_q)],
+                                `NEAR.control.tags, `NEAR.control.count, base + expected)
+    );
+    argot_rule lemma_queue (
+        live_i, &queued && waiting == expected - ack && `RECEIVER.slot_q == `RECEIVER.index_q &&
+        `RECEIVER.u_bursts.write_q == `RECEIVER.kept_q && `RECEIVER.fetched_q == `FAR.out_valid &&
+        `RECEIVER.u_bursts.read_q == `RECEIVER.read_q &&
+        `RECEIVER.u_bursts.fill_o == kept + `FAR.out_valid + 0 &&
+        (offered ? `RECEIVER.index_q < `RECEIVER.count && holds(
+            `RECEIVER.word, `RECEIVER.tags, `RECEIVER.count, popped_q - `RECEIVER.index_q
+        ) : `RECEIVER.index_q == 0)
+    );
+    argot_rule lemma_xoff (live_i, late_q + held + 0 <= Window && (!`NEAR.far_xon || late_q <= ack));
+  end
+endmodule
