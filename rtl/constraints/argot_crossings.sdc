@@ -1,5 +1,5 @@
-# The clock crossings of argot_top, or of argot_dma_controller alone, for Quartus Prime Pro 21.3 or
-# newer. In older versions a false path also cancels set_max_skew.
+# The clock crossings of argot_dma_controller, alone or in argot_top or argot_node, for Quartus Prime
+# Pro 21.3 or newer. In older versions a false path also cancels set_max_skew.
 #
 # No vendor's tool has read this file. The tests check its names against the Yosys netlist.
 

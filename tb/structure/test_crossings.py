@@ -3,7 +3,7 @@
 import pytest
 
 from argot_rtl.cosim.design import RTL, Design
-from argot_rtl.spec.configs import CONFIGS
+from argot_rtl.spec.configs import CONFIGS, Config
 from tb.structure import constraints
 from tb.structure.crossings import SYNC, Crossing, Netlist
 
@@ -26,6 +26,28 @@ def test_the_top_crosses_clocks_only_through_the_synchroniser_and_the_fifo(top):
 @pytest.mark.parametrize("suffix", FILES)
 def test_the_constraints_name_real_registers_and_cover_every_crossing(top, suffix, tmp_path):
     assert constraints.problems(FILES[suffix], top, tmp_path) == set()
+
+
+@pytest.mark.parametrize(
+    ("design", "names", "count"),
+    [
+        (Design("argot_link", {"Channels": 3}), ["argot_link"], 13 + 2 * 3),
+        (
+            Design("argot_node", Config((1, 1, 1), 4, 1).parameters),
+            ["argot_crossings", "argot_link"],
+            10 + 6 * (13 + 2),
+        ),
+    ],
+    ids=["link", "node"],
+)
+def test_the_links_crossings_are_safe_and_constrained(design, names, count, tmp_path):
+    netlist = Netlist(design, tmp_path)
+    assert netlist.problems == set()
+    assert len(netlist.crossings) == count
+    for suffix in FILES:
+        texts = ((RTL / "constraints" / f"{name}{suffix}").read_text() for name in names)
+        (path := tmp_path / f"all{suffix}").write_text("".join(texts))
+        assert constraints.problems(path, netlist, tmp_path) == set()
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from tb.structure import constraints
 from tb.structure.crossings import Netlist
 
 ODD = "pes=1x3x2,side=4,bands=2"
-CONSTRAINED = ["argot_dma_controller"]
+CONSTRAINED = ["argot_dma_controller", "argot_link"]
 
 
 @pytest.fixture(autouse=True)
