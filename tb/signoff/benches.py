@@ -14,7 +14,7 @@ from argot_rtl.cosim.design import RTL, Design
 from argot_rtl.cosim.runner import Simulation, SimulationError
 from tb.signoff.ledger import ROOT, fingerprint
 
-BLOCKS = "common", "arith", "pe", "boundary", "fabric", "memory", "dma", "top"
+BLOCKS = "common", "arith", "pe", "boundary", "fabric", "memory", "dma", "link", "top"
 
 
 @cache

@@ -36,6 +36,7 @@ TARGETS = (
     Target("fabric", "fabric/test_fabric.py::test_fabric[3x1x2-shallow-channels]", ("fabric",), 30),
     Target("DMA", "dma/test_controller.py::test_controller[default]", ("dma", "common"), 100),
     Target("DMA", "dma/test_splitter.py::test_splitter", ("dma",), 30),
+    Target("link", "link/test_link.py::test_link", ("link",), 60),
 )
 
 

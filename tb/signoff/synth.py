@@ -28,6 +28,7 @@ BLOCKS = {
     "BE": Design("argot_be"),
     "Channel": Design("argot_channel", {"Width": 96, "Depth": 128}),
     "Descriptor controller": Design("argot_dma_controller"),
+    "Link, one end": Design("argot_link"),
 }
 TIMED = {
     "PE, one band": Design("argot_pe", {"Bands": 1, "MultiplierWidth": 18}),
