@@ -2,6 +2,7 @@
 
 import logging
 import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def shared_library(
     `others` are more C++ files, and all the headers that any includes.
     """
     program, options = tools.VERILATOR.require(), (*_FLAGS, *flags)
+    options += _runtime_flags(program)
 
     def build(folder: Path) -> None:
         logging.getLogger(__name__).info(f"rtl: building {name} with Verilator, once")
@@ -51,6 +53,14 @@ def shared_library(
 
     recipe = verilator.recipe(), options, _OPTIMISE, *(p.read_bytes() for p in (source, *others))
     return design.built((*recipe, "trained") if training else recipe, build) / _LIBRARY
+
+
+def _runtime_flags(verilator_program: Path) -> tuple[str, ...]:
+    """Link conda's C++ runtime into the library, for a Python that loads an older one."""
+    prefix = verilator_program.resolve().parents[1]
+    if not (prefix / "conda-meta").is_dir() or prefix == Path(sys.base_prefix).resolve():
+        return ()
+    return "-LDFLAGS", "-static-libstdc++ -Wl,--exclude-libs,libstdc++.a"
 
 
 def _run(command: list[str], folder: Path, profile: str = "") -> None:
