@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import tracemalloc
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from numpy.testing import assert_allclose
 from argot_rtl import InputError
 from argot_rtl.examples.simulations import EXAMPLES
 from argot_rtl.io.configuration import parse
+from argot_rtl.io.fingerprint import fingerprint
 from argot_rtl.report.run_digest import published_for
 from argot_rtl.sources.emitters import PointSource
 from argot_rtl.sources.spectra import PowerLaw
@@ -85,6 +88,10 @@ SAVED = {
     "units in titles": "x [pc]  y (pc)  Z_PC  rate [photons/s]\n" + BODY.replace(",", " "),
     "a row of units": f"x,y,z,rate\npc,pc,[pc],1/s\n---,---,---,---\n{BODY}",
     "two files joined": CLEAN.replace("8\n", "8\n\ufeffx,y,z,rate\n"),
+    "numbered columns": "#x(0) y(1) z(2) rate(3)\n" + BODY.replace(",", " "),
+    "remarks": CLEAN.replace("8\n", '8 #the "dim" one, 5" off\n').replace("9\n", "9 % a // b\n"),
+    "tabs, then blanks": CLEAN.replace(",", "\t", 6).replace(",", " "),
+    "commented headers": "# " + CLEAN.replace("8\n", "8\n# X,Y,Z,RATE\n# y and x are swapped\n"),
     "a ruled table": "|" + CLEAN.replace(",", " | ").replace("\n", "|\n|"),
 }
 
@@ -139,6 +146,8 @@ def test_a_catalogue_from_python(data):
             (1, 2, 3),
         ),
         ("1\n7 1e50 1 2 3", {"columns": ["id", "rate", "x", "y", "z"]}, (1, 2, 3)),
+        ("# x y z rate\n# pc kpc pc 1e50/s\n1 2 3 1", {"position_unit": None}, (1, 2000, 3)),
+        ("x y z rate[10^50 phot/s]\n1 2 3 1", {}, (1, 2, 3)),
         ("x;y;z;rate\n1,500;2;3;1e50", {}, (1.5, 2, 3)),
         ("x;y;z;rate\n1.500;2;3;1.0e50", {}, (1.5, 2, 3)),
         ("x;y;z;rate\n1.500;2;3;1e50", {"decimal": ","}, (1500, 2, 3)),
@@ -209,6 +218,12 @@ MASKED["y"].mask[1] = True
         (CLEAN.replace("rate", "rate [erg/s]"), {}, "rate is in erg/s: it needs s-1"),
         (CLEAN.replace("rate", "rate [dex(1/s)]"), {}, "not their logarithms"),
         (CLEAN.replace("x", "X [KPC]"), {}, "said to be in 'pc', but its own unit is 'KPC'"),
+        (CLEAN.replace("x", "x [mpc]"), {}, "said to be in 'pc', but its own unit is 'mpc'"),
+        (CLEAN.replace("x", "x [$h^{-1}$ pc]"), {}, "said to be in 'pc', but its own unit is"),
+        (CLEAN.replace("x", "x [kpc]"), {"columns": NAMES}, "but its own unit is 'kpc'"),
+        ("x,y,z,rate\n# kpc kpc kpc 1/s\n" + BODY, {}, "but its own unit is 'kpc'"),
+        (f"# {CLEAN}# y,x,z,rate\n{BODY}", {}, "line 4: it has 'y' where the header has 'x'"),
+        (CLEAN + "1,2,3,1.#INF", {}, "line 4: rate is '1.#INF'"),
         (CLEAN.replace("x", "x (cells)"), {}, "said to be in 'pc', but its own unit is 'cells'"),
         (CLEAN.replace("x", "x [pc]"), CELLS, "said to be in 'cell', but its own unit is 'pc'"),
         (CLEAN, {"position_unit": None}, "catalogue.position_unit is missing"),
@@ -253,6 +268,19 @@ def test_a_long_catalogue(rng):
     rows = rng.random((20_000, 4)) * [4000, 2000, 1000, 1e50]
     np.savetxt("s.csv", rows, header="x y z rate")
     assert_rows(sources(), rows)
+
+
+def test_the_fingerprint_holds_no_spectrum_for_each_source():
+    energy = np.linspace(14, 99, 100) * u.eV
+    spectrum = {"tabulated": {"energy": energy, "luminosity": np.ones(100)}}
+    setup = parse(configuration("x,y,z,rate\n" + BODY * 200, spectrum=spectrum)).setup
+    tracemalloc.start()
+    found = fingerprint(setup)["a source's spectrum"]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    whole = repr([source.spectrum for source in setup.sources]).encode()
+    assert found == f"sha256:{sha256(whole).hexdigest()}"
+    assert peak < len(whole) / 4
 
 
 def test_a_standard_test_with_more_sources_has_no_published_values():

@@ -11,6 +11,7 @@ import pytest
 from astropy import units as u
 from numpy.testing import assert_allclose, assert_array_equal
 
+from argot_rtl import InputError
 from argot_rtl.cli import main
 from argot_rtl.io.configuration import parse, read_toml
 from argot_rtl.io.tables import with_value
@@ -307,3 +308,15 @@ def test_bad_input_gets_one_line_before_any_work(old, new, complaint, capsys):
     assert err.startswith("argot: error: run.toml")
     assert complaint in err
     assert set(Path().iterdir()) == before
+
+
+def test_a_title_and_the_comments_of_other_languages(tmp_path):
+    path = tmp_path / "a.toml"
+    path.write_text(
+        "Run 7: Ann's box\n# a = 1\n\n[mesh]\n; it's odd\n % b\n! c\n// d\nsize = '1 pc'"
+    )
+    assert read_toml(path) == {"mesh": {"size": "1 pc"}}
+    for mistyped in ("cosmology.redshift: 9", "cosmology]"):
+        path.write_text(f"{mistyped}\n[mesh]\n")
+        with pytest.raises(InputError, match="line 1"):
+            read_toml(path)

@@ -262,3 +262,39 @@ def test_a_dataset_that_lies_in_another_file_is_not_read_in_silence(name, caplog
     Path("n.dat").unlink()
     with pytest.raises(InputError, match=r"links\.h5"):
         density("links.h5", dataset=name)
+
+
+@pytest.mark.parametrize("own", ["H/cm3", "atoms cm-3", "/cc", r"$\rm cm^{-3}$", "cm^{-3}"])
+def test_a_unit_as_people_spell_it(own):
+    keys = save("h5", CUBE, own)
+    found = configuration({"hydrogen_density": {"file": "n.h5", **keys}})
+    assert_array_equal(found.setup.gas.hydrogen_density, CUBE)
+
+
+@pytest.mark.parametrize("own", ["atoms/m^3", "m^{-3}", "Log10(cm-3)", "LOG cm-3"])
+def test_a_spelling_does_not_hide_a_contradiction(own):
+    with pytest.raises(InputError, match=r"but its own unit is|not their logarithms"):
+        density("n.h5", **save("h5", CUBE, own))
+
+
+def test_an_unknown_unit_gives_way_with_a_warning(caplog):
+    assert_array_equal(density("n.h5", **save("h5", CUBE, "code_density")), CUBE)
+    assert "unknown unit 'code_density', and is read as 'cm-3'" in caplog.text
+
+
+def test_an_empty_attribute_is_no_unit():
+    with h5py.File("n.h5", "w") as file:
+        file.create_dataset("n", data=CUBE).attrs["units"] = np.array([], "S1")
+    assert_array_equal(density("n.h5", dataset="n"), CUBE)
+
+
+def test_a_comoving_parsec_is_no_centiparsec():
+    with pytest.raises(InputError, match='write "comoving pc"'):
+        configuration({"hydrogen_density": "1 cm-3"}, "400 cpc", cosmology=COSMOLOGY)
+
+
+@pytest.mark.parametrize("width", [4, 8])
+def test_round_numbers_in_the_wrong_byte_order(width):
+    np.ones_like(CUBE, f">f{width}").tofile("n.dat")
+    with pytest.raises(InputError, match="check byte_order"):
+        density("n.dat", dtype=f"<f{width}", order="C")

@@ -13,6 +13,7 @@ from argot_rtl.art.checks import real
 from argot_rtl.errors import InputError
 from argot_rtl.io import formats, quantities, units
 from argot_rtl.io.quantities import Array
+from argot_rtl.io.raw import Raw
 from argot_rtl.io.stored import Index, Sliced, Stored, everything
 
 if TYPE_CHECKING:
@@ -86,10 +87,7 @@ def _read(
     frame: units.Frame | None = None,
 ) -> Array:
     name = table.path(key) + table.origin(key)
-    try:
-        given = units.agreed(link.optional("unit") if link else None, stored.unit)
-    except InputError as error:
-        raise InputError(f"{name} {error}") from None
+    given = units.agreed(name, link.optional("unit") if link else None, stored.unit)
     if link:
         link.record["unit"] = str(given)
 
@@ -118,7 +116,7 @@ def _axes(link: "Table | None", default: str) -> str:
     return link.choice("axes", _AXES, default) if link else default
 
 
-def _raw(link: "Table", path: Path, kind: str | None, window: Window | None) -> formats.Raw | None:
+def _raw(link: "Table", path: Path, kind: str | None, window: Window | None) -> Raw | None:
     """Return the layout of a raw file. None of it is guessed: the size cannot tell."""
     given = [key for key in _RAW_KEYS if key in link]
     if given and kind:
@@ -141,4 +139,4 @@ def _raw(link: "Table", path: Path, kind: str | None, window: Window | None) -> 
     if type(offset) is not int or offset < 0:
         raise InputError(f"{link.path('offset')} must be a number of bytes, not {offset!r}")
     shape = tuple(window.cells["xyz".index(axis)] for axis in _axes(link, "xyz"))
-    return formats.Raw(shape, np.dtype(code), fortran, offset)
+    return Raw(shape, np.dtype(code), fortran, offset)

@@ -149,8 +149,5 @@ def _kind(unit: Any) -> str | None:
 
 def _scale(name: str, stated: Any, own: Any, wanted: str, frame: units.Frame) -> tuple[str, float]:
     """Return a column's unit, and its size in cgs."""
-    try:
-        unit = units.agreed(stated, own)
-    except InputError as error:
-        raise InputError(f"{name} {error}") from None
+    unit = units.agreed(name, stated, own)
     return str(unit), float(quantities.scaled(name, 1.0, unit, wanted, frame))

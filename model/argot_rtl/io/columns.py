@@ -46,7 +46,8 @@ def find(titles: Sequence[str], wanted: Sequence[str]) -> list[tuple[int, str | 
     found: list[tuple[int, str | None]] = []
     for name in wanted:
         matches = [(i, *match(title, name)) for i, title in enumerate(titles)]
-        hits = [(i, unit) for i, hit, unit in matches if hit]
+        # Halo finders number their columns, as in "x(17)".
+        hits = [(i, None if u in (str(i), str(i + 1)) else u) for i, hit, u in matches if hit]
         # Beside "Z" for a metallicity, `columns` may ask for "z" exactly. Nothing else tells.
         if len(hits) > 1 and isinstance(name, Exact):
             hits = [(i, unit) for i, unit in hits if titles[i].strip() == name] or hits

@@ -32,7 +32,7 @@ def fingerprint(setup: Setup) -> dict[str, Any]:
     keys["the number of sources"] = len(setup.sources)
     for name in dict.fromkeys(each.name for each in (*fields(PointSource), *fields(PlaneSource))):
         column = [getattr(source, name, None) for source in setup.sources]
-        keys[f"a source's {name}"] = _hash(repr(column).encode())
+        keys[f"a source's {name}"] = _hash_of_list(column)
     keys |= {"cosmology.redshift": setup.redshift, _TIMES: setup.times}
     return dict(json.loads(json.dumps({key: keys[key] for key in keys if key not in _FREE})))
 
@@ -59,6 +59,17 @@ def difference(before: Mapping[str, Any], now: Mapping[str, Any], time: float) -
 def _value(value: object) -> object:
     array = np.asarray(value)
     return _hash(np.ascontiguousarray(array, "<f8").data) if array.ndim > 1 else array.tolist()
+
+
+def _hash_of_list(values: list[object]) -> str:
+    """Hash its `repr` in pieces: every source of a catalogue has the same, maybe long, spectrum."""
+    digest, last, text = sha256(b"["), object(), b""
+    for index, value in enumerate(values):
+        if value is not last:
+            last, text = value, repr(value).encode()
+        digest.update(b", " * (index > 0) + text)
+    digest.update(b"]")
+    return _HASH + digest.hexdigest()
 
 
 def _hash(data: bytes | memoryview) -> str:

@@ -6,9 +6,7 @@ import warnings
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
-from math import prod
 from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
@@ -17,23 +15,12 @@ import numpy as np
 from numpy.lib import format as npy
 
 from argot_rtl.errors import InputError
+from argot_rtl.io.raw import Raw, open_raw
 from argot_rtl.io.stored import Planes, Sliced, Stored, Streamed
 
 _STARTS = {b"\x93NUMPY": ".npy", b"PK\3\4": ".npz", b"PK\5\6": ".npz", b"SIMPLE  =": "FITS"}
-_MARKER = 4
-"""The bytes in which Fortran writes a record's length, before it and after it."""
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Raw:
-    """What a raw file does not say about itself."""
-
-    shape: tuple[int, ...]
-    dtype: np.dtype[Any]
-    fortran: bool
-    offset: int
 
 
 def format_of(path: Path) -> str | None:
@@ -60,7 +47,7 @@ def open_array(path: Path, name: str | int | None, raw: Raw | None = None) -> It
         if kind in (None, ".npy") and name is not None:
             raise InputError(f"{path} is one {kind or 'raw'} array, and has no dataset {name!r}")
         if raw:
-            yield _raw(path, raw)
+            yield open_raw(path, raw)
         elif kind == ".npy":
             yield _npy(str(path), lambda: path.open("rb"), path.stat().st_size)
         elif kind == ".npz":
@@ -157,29 +144,6 @@ def _npy(name: str, opener: Callable[[], AbstractContextManager[IO[bytes]]], siz
     return array
 
 
-def _raw(path: Path, raw: Raw) -> Stored:
-    needed, offset = prod(raw.shape) * raw.dtype.itemsize, raw.offset
-    found = path.stat().st_size - offset
-    if found == needed + 2 * _MARKER:
-        marker = np.dtype(f"u{_MARKER}").newbyteorder(raw.dtype.byteorder)
-        places = offset, offset + _MARKER + needed
-        if all(np.fromfile(path, marker, 1, offset=place).item() == needed for place in places):
-            found, offset = needed, offset + _MARKER
-    if found != needed:
-        after = f" after the first {offset}" if offset else ""
-        raise InputError(
-            f"{path} has {max(found, 0):,} bytes{after}, but {' x '.join(map(str, raw.shape))} "
-            f"values of {raw.dtype.name} take {needed:,}: check dtype, offset and mesh.cells"
-        )
-    return Streamed(
-        shape=raw.shape,
-        dtype=raw.dtype,
-        open=lambda: path.open("rb"),
-        offset=offset,
-        fortran=raw.fortran,
-    )
-
-
 def _hdf5(path: Path, root: Any, name: str | int | None) -> Stored:
     import h5py
 
@@ -189,7 +153,7 @@ def _hdf5(path: Path, root: Any, name: str | int | None) -> Stored:
         return Sliced.of(np.asarray(root.attrs[_chosen(path, name, [*names, *root.attrs])]))
     dataset = hdf5_dataset(path, root, name)
     keys = [key for key in dataset.attrs if key.lower() in ("unit", "units", "bunit")]
-    unit = np.ravel(dataset.attrs[keys[0]]).tolist()[0] if keys else None
+    unit = next(iter(np.ravel(dataset.attrs[keys[0]]).tolist()), None) if keys else None
     unit = unit.decode(errors="replace") if isinstance(unit, bytes) else unit
     return Sliced.of(dataset, unit if isinstance(unit, str) else None)
 

@@ -15,12 +15,15 @@ _SPACES = str.maketrans(
 
 _TOKEN = re.compile(
     r"""(?P<kept>\#.* | \"\"\"[\s\S]*?\"\"\" | '''[\s\S]*?''' | '[^'\n]*')
+      | (?P<remark>(?m:^)[ \t]*(?:[;%!]|//).*)
       | "(?P<string>(?:[^"\\\n]|\\.)*)"
       | [“”„‘](?P<curly>[^“”‘’"\n]*)[“”’"]
       | (?P<before>=[ \t]*)(?P<comma>[-+−]?\d+,\d[^\s,\]}\#]*)
       | (?<![\w.])(?P<bare>[-+−]?[\w.]+(?:[-+−]\d+)?)(?=[ \t]*(?:[,\]}\#\n]|$))""",
     re.X,
 )
+# Lines of words above the first table. With a dotted name or a bracket, one may be a mistyped key.
+_TITLE = re.compile(r"\A(?:(?:[ \t]*\#.*|(?![ \t]*\w+\.\w)[^=\[\]\n]*+)\n)++(?=[ \t]*\[)")
 _ESCAPES = re.compile(r"""(?:[^\\]|\\["\\bfnrt]|\\u[\da-fA-F]{4}|\\U[\da-fA-F]{8})*""")
 
 
@@ -46,6 +49,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError:
+        text = _TITLE.sub(lambda title: "\n" * title[0].count("\n"), text)
         text = _TOKEN.sub(_mended, text)
     try:
         return tomllib.loads(text)
@@ -57,6 +61,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def _mended(token: re.Match[str]) -> str:
+    if token["remark"]:
+        return ""
     if (text := token["string"] or token["curly"]) is not None:
         windows_path = not _ESCAPES.fullmatch(text)
         return '"' + (text.replace("\\", "\\\\") if windows_path else text) + '"'

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from argot_rtl.errors import InputError
 from argot_rtl.io import numbers
@@ -99,19 +99,42 @@ def given_header(lines: list[str], names: Sequence[str], wanted: Sequence[str]) 
             continue
         if not fitting:
             raise InputError(f"line {index + 1}: it lacks the {len(names)} cells of `columns`")
-        _refuse_another_order(lines[:index], fitting[0], names, wanted)
-        return Header(index, fitting[0], list(names))
+        header = Header(index, fitting[0], list(names))
+        for number, above in enumerate(lines[:index], 1):
+            if titles := titles_in(above, number, header, wanted, "`columns`", 1):
+                # The file's own titles may hold units.
+                pairs = zip(titles, names, strict=True)
+                own = [title if match(title, name)[0] else name for title, name in pairs]
+                header = replace(header, titles=own)
+        return replace(header, end=index)
     return Header(len(lines), " ", list(names))
 
 
-def _refuse_another_order(
-    above: list[str], delimiter: str, names: Sequence[str], wanted: Sequence[str]
-) -> None:
-    for number, line in enumerate(above, 1):
-        titles = _trimmed(split(line.lstrip("#%! "), delimiter))
-        for title, given in zip(titles, names, strict=True) if len(titles) == len(names) else ():
-            if any(match(title, name)[0] and not match(given, name)[0] for name in wanted):
-                raise InputError(f"line {number}: it has {title!r} where `columns` has {given!r}")
+def per_column(line: str, header: Header) -> list[str] | None:
+    """Return the words of a line, which may be a comment, if it has one for each column."""
+    if comment := _COMMENT.match(line):
+        line = _LABEL.sub("", line[comment.end() :], count=1)
+    splits = (_trimmed(split(line, each)) for each in header.delimiter + _DELIMITERS)
+    return next((cells for cells in splits if len(cells) == len(header.titles)), None)
+
+
+def titles_in(
+    line: str, number: int, header: Header, wanted: Sequence[str], name: str, least: int
+) -> list[str] | None:
+    """Return a line's titles, if it names at least so many columns. Another order is refused."""
+    titles = per_column(line, header) or []
+    named = [
+        (title, given, each)
+        for title, given in zip(titles, header.titles, strict=False)
+        for each in wanted
+        if match(title, each)[0]
+    ]
+    if len(named) < least:
+        return None
+    for title, given, each in named:
+        if not match(given, each)[0] and title != given:
+            raise InputError(f"line {number}: it has {title!r} where {name} has {given!r}")
+    return titles
 
 
 def _fits(line: str, delimiter: str, titles: Sequence[str], least: int) -> bool:

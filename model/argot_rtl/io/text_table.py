@@ -13,10 +13,20 @@ from argot_rtl.errors import InputError
 from argot_rtl.io.columns import Columns, find
 from argot_rtl.io.text import read_lines
 from argot_rtl.io.text_cells import read_cells
-from argot_rtl.io.text_header import Header, find_header, given_header, is_blank, is_number, split
-from argot_rtl.io.units import is_unit
+from argot_rtl.io.text_header import (
+    Header,
+    find_header,
+    given_header,
+    is_blank,
+    is_number,
+    per_column,
+    split,
+    titles_in,
+)
+from argot_rtl.io.units import is_length, is_unit
 
 _LINES_IN_A_CELL = 20
+_REMARK = re.compile(r"\s(?:[#%!]|//)(?=\s*\S)")
 
 
 def from_text(
@@ -29,9 +39,13 @@ def from_text(
     try:
         header = given_header(lines, names, wanted) if names else find_header(lines, wanted)
         found = find(header.titles, wanted)
-        units, rows = [unit for _, unit in found], list(_rows(lines, header))
+        units, rows = [unit for _, unit in found], list(_rows(lines, header, wanted))
         if rows and (stated := _units([rows[0][1][i] for i, _ in found])):
             units, rows = _merged(units, stated), rows[1:]
+        for line in lines[header.end : rows[0][0] - 1] if rows else ():
+            words = per_column(line, header) if is_blank(line) else None
+            if words and (stated := _units([words[i] for i, _ in found])) and is_length(stated[0]):
+                units = _merged(units, stated)
         if lines[0].startswith("# %ECSV"):
             stated_by_name = _ecsv_units(lines)
             units = _merged(units, [stated_by_name.get(header.titles[i]) for i, _ in found])
@@ -47,19 +61,26 @@ def from_text(
     return Columns(values, units, lambda row: f"{path}, line {places[row]}")
 
 
-def _rows(lines: list[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+def _rows(
+    lines: list[str], header: Header, wanted: Sequence[str]
+) -> Iterator[tuple[int, list[str]]]:
     """Yield each row with the number of its line. A header that is repeated is passed over."""
     titles, delimiter = header.titles, header.delimiter
     open_quote = re.compile(rf'(^|[{delimiter}])\s*"([^"]|"")*$')
     numbered = enumerate(lines[header.end :], header.end + 1)
     for number, line in numbered:
         if is_blank(line):
+            # Files that were joined may each have a header in a comment.
+            titles_in(line, number, header, wanted, "the header", len(wanted))
             continue
+        line = _without_remark(line, header)
         while line.count('"') % 2 and open_quote.search(line):  # A cell of several lines.
             if (more := next(numbered, None)) is None or more[0] > number + _LINES_IN_A_CELL:
                 raise InputError(f"line {number}: a quotation mark is not closed")
             line += f" {more[1]}"
         cells = split(line, delimiter)
+        if delimiter == "\t" and len(cells) != len(titles) and all(map(is_number, line.split())):
+            cells = line.split() if len(line.split()) == len(titles) else cells  # Tabs and blanks.
         if len(cells) < len(titles) or any(cells[len(titles) :]):
             commas = delimiter == "," and len(cells) > len(titles)
             raise InputError(
@@ -68,6 +89,16 @@ def _rows(lines: list[str], header: Header) -> Iterator[tuple[int, list[str]]]:
             )
         if cells[: len(titles)] != titles:
             yield number, cells
+
+
+def _without_remark(line: str, header: Header) -> str:
+    """Return a line without a comment that follows a whole row."""
+    for remark in _REMARK.finditer(line):
+        row = line[: remark.start()]
+        cells = split(row, header.delimiter) if row.count('"') % 2 == 0 else []
+        if len(cells) == len(header.titles) and cells[-1]:
+            return row
+    return line
 
 
 def _units(cells: list[str]) -> list[str | None] | None:

@@ -1,5 +1,6 @@
 """Units: astropy's, and those of cosmology, which hold h or are comoving."""
 
+import logging
 import re
 import warnings
 from dataclasses import dataclass
@@ -15,7 +16,21 @@ from argot_rtl.errors import InputError
 _LOWER_CASE_MEGA = re.compile(r"\b[cp]?m(yr|pc)")
 _COMOVING = re.compile(r"(?i:\(comoving\)|\bcomoving\b)|\bc(?=[kMG]pc)|(?<=pc)cm(?![a-z])")
 _PROPER = re.compile(r"(?i:\((proper|physical)\)|\b(proper|physical)\b)|\bp(?=[kMG]pc)")
-_SPELLINGS = {r"\bphotons\b": "ph", r"\bsec\b": "s", r"^dimensionless$": "", r"^/": "1/", "−": "-"}
+_SPELLINGS = {
+    r"[$]|\\(rm|mathrm|,)": " ",
+    r"\^\{(.*?)\}": r"^\1",
+    r"[{}]": " ",
+    r"\b(photons|phot)\b": "ph",
+    r"^(atoms|particles|H)\b(?=\W+[cm])": "",
+    r"\bsec\b": "s",
+    r"\bcc\b": "cm3",
+    r"\bM_?sol\b": "Msun",
+    r"^dimensionless$": "",
+    r"^/": "1/",
+    "−": "-",
+}
+_LOGARITHM = re.compile(r"\W*(dex|log|lg|ln|mag)", re.I)
+_NO_LOGARITHMS = "give the values themselves, and not their logarithms"
 # In another letter case these are no unit, or one that no key takes: PC is a petacoulomb.
 _ANY_CASE = {
     name.lower(): name
@@ -27,6 +42,8 @@ _ANY_CASE = {
 }
 _GROUP = re.compile(r"(?<!\w)\(([A-Za-z][^()]*)\)(?:(?:\^|\*\*)?(-?\d+))?")
 _LITTLE_H = ("h", "littleh")
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -58,16 +75,26 @@ def factor(given: Any, wanted: str, frame: Frame) -> float:
     raise InputError(f"{found}: it needs {wanted} or a unit that converts to it{hint}")
 
 
-def agreed(stated: Any, own: Any) -> Any:
+def agreed(name: str, stated: Any, own: Any) -> Any:
     """Return the unit of data that states its `own`, or that the user has `stated`, or both."""
+    try:
+        return _agreed(name, stated, own)
+    except InputError as error:
+        raise InputError(f"{name} {error}") from None
+
+
+def _agreed(name: str, stated: Any, own: Any) -> Any:
     if stated is None or own is None or not str(own):
         return stated if stated is not None else own or ""
     try:
-        theirs, their_frame = _parse(own)
+        # Some programs put a title in lower case, and no file means a thousandth of a parsec.
+        theirs, their_frame = _parse(own.replace("mpc", "Mpc") if isinstance(own, str) else own)
     except InputError:
-        if re.match(r"(dex|log|mag)", str(own)):
-            raise
-        return stated  # Such as "code units": only the user knows.
+        if _LOGARITHM.match(str(own)):
+            raise InputError(f"is in {own}: {_NO_LOGARITHMS}") from None
+        # Such as "code units": only the user knows.
+        _log.warning("%s has the unknown unit %r, and is read as %r", name, str(own), str(stated))
+        return stated
     ours, our_frame = _parse(stated)
     (ours, our_h), (theirs, their_h) = _without_h(ours), _without_h(theirs)
     ratios = [ours / theirs * units.photon**power for power in (-1, 0, 1)]
@@ -122,7 +149,7 @@ def _parse(given: Any) -> tuple[Any, bool | None]:
             f"has the unknown unit {given!r}. {hint[0] if hint else ''}".strip()
         ) from None
     if not isinstance(unit, units.UnitBase):
-        raise InputError(f"is in {given}: give the values themselves, and not their logarithms")
+        raise InputError(f"is in {given}: {_NO_LOGARITHMS}")
     return unit, bool(comoving) if comoving or proper else None
 
 
@@ -163,6 +190,10 @@ def _cosmological(
         raise InputError(f"is in {given}, which may divide or multiply by h: put h first")
     if h_power and frame.h is None:
         raise InputError(f"is in {given}, which needs cosmology.h")
+    if (frame.h or frame.comoving_box) and re.search(r"\b[cp]pc", str(given)):
+        raise InputError(
+            f'is in {given}, a fraction of a parsec: write "comoving pc" or "proper pc"'
+        )
     if comoving and not lengths:
         raise InputError(f"is in {given}, but only what holds a length can be comoving")
     if comoving and frame.redshift is None:
