@@ -67,8 +67,8 @@ module argot_link
   // The pieces that may await their acknowledgement: one for each cycle of a round trip.
   localparam int Window = 2 ** $clog2(2 * Latency + LinkTurnaround);
   localparam int CrossingDepth = 16;
-  // XON travels with the acknowledgement, so no more than a window follows the last one. Beyond that
-  // there is only what two crossings hold, and what passes while XOFF is in two synchronisers.
+  // XON travels with the acknowledgement, so no more than a window follows the last one. Beyond
+  // that there is only what two crossings hold, and what passes while XOFF is being synchronised.
   localparam int Headroom = Window + 4 * CrossingDepth;
 
   if (Width < 32 || Width > 2 * LinkWordWidth || Width % 32 != 0) begin : g_bad_width

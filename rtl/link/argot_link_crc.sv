@@ -34,8 +34,8 @@ module argot_link_crc
   typedef logic [LinkCrcWidth-1:0] crc_t;
   typedef logic [LinkWordWidth-1:0] word_t;
 
-  // The bits of a word whose parity is one bit of the CRC. Bit n of a word stands for x ** (n + 24),
-  // and adds the remainder of that.
+  // The bits of a word whose parity is one bit of the CRC. Bit n of a word stands for
+  // x ** (n + 24), and adds the remainder of that.
   function automatic word_t taps_of(crc_t place);
     crc_t remainder;
     remainder = LinkCrcPolynomial;

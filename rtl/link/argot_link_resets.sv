@@ -5,8 +5,8 @@
 // whoever asked, and an end that is asked answers until its own two are cleared.
 //
 // Wire:  handshake_o must reach the far end's far_handshake_i in order with the words that are sent
-//        while link_up_o is high. Any delay will do, and values may be skipped. Then no such word is
-//        heard after the receiving end has gone down and come up again.
+//        while link_up_o is high. Any delay will do, and values may be skipped. Then no such word
+//        is heard after the receiving end has gone down and come up again.
 module argot_link_resets #(
     parameter int SyncSlip = 0
 ) (

@@ -119,6 +119,23 @@ async def a_link_that_never_comes_up_is_dead_after_exactly_the_timeout(dut):
 
 
 @case
+async def an_old_echo_is_no_sign_of_life_after_a_reset(dut):
+    rig = await Rig(dut).start()
+    rig.record()
+    await rig.wait(ROUND_TRIP)
+    for end, wire in zip(rig.ends, rig.wires[::-1], strict=True):
+        await rig.until(lambda wire=wire: not wire.bursts[-1]["echo"], every=1)
+        await rig.until(lambda wire=wire: wire.bursts[-1]["echo"], every=1)
+        await rig.wait(15)  # until it has arrived
+        await end.link.stop()
+        await end.kernel.reset()
+        await rig.wait(settings()["Timeout"] + 2)
+        assert end.flags == DEAD
+        end.link.resume()
+        await rig.until(lambda: rig.a.flags == rig.b.flags == UP)
+
+
+@case
 async def a_dead_link_is_reported_in_time_and_loses_nothing_if_it_mends(dut):
     rig = await Rig(dut).start()
     timeout = settings()["Timeout"]
