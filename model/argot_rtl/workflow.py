@@ -2,28 +2,29 @@
 
 import os
 import signal
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from pathlib import Path
 from threading import current_thread, main_thread
 from typing import Any
 
-from argot_rtl import api
 from argot_rtl.errors import InputError
-from argot_rtl.examples.simulations import EXAMPLES
 from argot_rtl.io.checkpoints import CHECKPOINT_INTERVAL
-from argot_rtl.io.configuration import Configuration, parse, read_toml
 from argot_rtl.io.run_folder import RunFolder
 from argot_rtl.io.snapshots import Snapshot
-from argot_rtl.io.tables import suggestion, with_value
+from argot_rtl.loading import Config, load
+from argot_rtl.parallel.backend import backend_for
+from argot_rtl.parallel.launch import ranks_of
+from argot_rtl.parallel.split import part_of, sharing
+from argot_rtl.parallel.sweep import sweep_for
 from argot_rtl.report.run_progress import Bar
 from argot_rtl.report.run_recorder import Recorder
+from argot_rtl.simulation.backend import Backend
 from argot_rtl.simulation.records import Budget, Seconds, Step
+from argot_rtl.simulation.setup import Box, Setup
 from argot_rtl.sources.checks import in_unit, within
-
-Config = str | os.PathLike[str] | Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,8 @@ class Run:
     """The photons of the whole run."""
     seconds: Seconds
     """The wall-clock time of ARGOT, ART and the rest."""
+    box: Box | None = None
+    """The cells that the snapshots hold: all, or those of this rank. None on an idle rank."""
 
 
 def run(
@@ -51,6 +54,7 @@ def run(
     progress: bool = False,
     resume: bool = False,
     checkpoint_interval: float = CHECKPOINT_INTERVAL,
+    comm: Any = None,
 ) -> Run:
     """Run a simulation, and return its snapshots and the record of its steps.
 
@@ -81,6 +85,9 @@ def run(
         run, with the bits of one that was never stopped.
     checkpoint_interval
         The seconds of wall-clock time after which a step is followed by a checkpoint.
+    comm
+        An mpi4py communicator, all of whose ranks make this call and share the mesh. The files
+        are whole, and each rank's result has its own `box`. An error is raised on all ranks.
 
     Raises
     ------
@@ -96,32 +103,48 @@ def run(
     if force and resume:
         raise InputError("--resume keeps the earlier results and --force removes them: choose one")
     interval = within("the checkpoint interval", checkpoint_interval, 0, inf, in_unit("s"))
-    name, configuration = _load(config, cells, engine)
-    if output is None and not keep:
-        raise InputError("with no output folder and keep=False, the snapshots would be lost")
-    if output is None and resume:
-        raise InputError("resume=True needs the output folder of the run")
-    from argot_rtl.simulation.loop import evolve  # numba is slow to import.
-
-    backend = api.backend_for(configuration.setup)
     with ExitStack() as stack:
-        folder = None
-        if output is not None:
+        ranks = stack.enter_context(ranks_of(comm))
+        name, configuration = load(config, cells, engine, part_of(ranks))
+        if output is None and not keep:
+            raise InputError("with no output folder and keep=False, the snapshots would be lost")
+        if output is None and resume:
+            raise InputError("resume=True needs the output folder of the run")
+        domain = stack.enter_context(sharing(ranks, configuration.setup.mesh.cells))
+        if domain is None:
+            return Run((), (), Budget(), Seconds())
+        setup = configuration.setup
+        setup = replace(setup, helium_elsewhere=domain.any(setup.has_helium))
+        configuration, backend = replace(configuration, setup=setup), backend_for(domain, setup)
+
+        folder = None if output is None else RunFolder(Path(output), ExitStack())
+        if folder and domain.leads:
             stack.enter_context(_orderly_termination())
-            folder = stack.enter_context(RunFolder.claim(Path(output), force=force, resume=resume))
-        recorder = Recorder(name, configuration, folder, keep=keep, log=log, interval=interval)
-        setup, digest = configuration.setup, recorder.digest
+            folder = stack.enter_context(RunFolder.claim(folder.path, force=force, resume=resume))
+        recorder = Recorder(
+            name, configuration, folder, domain, keep=keep, log=log, interval=interval
+        )
         if recorder.begin(resume=resume):
-            try:
-                with closing(Bar(setup, shown=progress, done=len(digest.steps))) as bar:
-                    for step, gas in evolve(setup, api.sweep, recorder.last, backend=backend):
-                        recorder.add(step, gas)
-                        bar.advance(digest.steps)
-            except BaseException as error:
-                recorder.stop(error)
-                raise
-            recorder.end()
-    return Run(tuple(recorder.snapshots), tuple(digest.steps), digest.budget, digest.seconds)
+            _evolve(setup, backend, recorder, progress and domain.leads)
+    digest = recorder.digest
+    snapshots, steps = tuple(recorder.snapshots), tuple(digest.steps)
+    return Run(snapshots, steps, digest.budget, digest.seconds, setup.box)
+
+
+def _evolve(setup: Setup, backend: Backend, recorder: Recorder, progress: bool) -> None:
+    from argot_rtl.simulation.loop import evolve
+
+    domain, steps = backend.domain, recorder.digest.steps
+    try:
+        bar = Bar(setup, shown=progress, done=len(steps))
+        with domain.together(), backend.in_charge(), closing(bar):
+            for step, gas in evolve(setup, sweep_for(domain), recorder.last, backend=backend):
+                recorder.add(step, gas)
+                bar.advance(steps)
+    except BaseException as error:
+        recorder.stop(error)
+        raise
+    recorder.end()
 
 
 @contextmanager
@@ -148,33 +171,3 @@ def _orderly_termination() -> Iterator[None]:
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         if received:
             signal.raise_signal(signal.SIGTERM)
-
-
-def _load(config: Config, cells: int | None, engine: str | None) -> tuple[str, Configuration]:
-    """Return the name that a run goes by, and its configuration."""
-    tables: Mapping[str, Any]
-    if isinstance(config, str) and config in EXAMPLES:
-        name, folder, tables = config, Path(), EXAMPLES[config].tables(cells)
-    elif isinstance(config, Mapping):
-        name, folder, tables = "configuration", Path(), config
-    elif isinstance(config, str | os.PathLike):
-        name, path = os.fspath(config), Path(config)
-        if name == path.stem and not os.path.lexists(path):
-            raise InputError(f"there is no file or example {name!r}: {suggestion(name, EXAMPLES)}")
-        folder, tables = path.parent, read_toml(path)
-    else:
-        raise InputError(f"config must be a path, a name or a dict, not {type(config).__name__}")
-
-    try:
-        if cells is not None and not (isinstance(config, str) and config in EXAMPLES):
-            raise InputError("only an example's resolution can be changed so: set mesh.cells")
-        if engine is not None:
-            tables = with_value(tables, "radiation", "engine", engine)
-        configuration = parse(tables, folder)
-        mesh, light = configuration.setup.mesh, configuration.setup.radiation
-        api.check_engine(light.engine, light.config)
-        if light.diffuse == "art" or any(light.background):
-            api.check_sweep(mesh.cells, light.nside, light.engine, light.config)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
-    return name, configuration

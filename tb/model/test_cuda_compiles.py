@@ -8,9 +8,10 @@ from numba import cuda, typeof
 
 from argot_rtl.chemistry.cells import Cells, Exposure, Light, Outcome
 from argot_rtl.chemistry.kernel import Thermal
-from argot_rtl.cuda import physics, sweep_kernel
+from argot_rtl.cuda import boxes, physics, sweep_kernel
 from argot_rtl.cuda.sweep_kernel import Quads, Sides, Work
-from argot_rtl.sources.ray import Medium
+from argot_rtl.sources import pieces
+from argot_rtl.sources.ray import TRACE, Ledger, Medium
 from argot_rtl.sources.tree import Tree
 
 HOPPER = 9, 0
@@ -22,7 +23,8 @@ def arrays(dtype, *dimensions):
 
 WORK = Work(*arrays("f4", 4, 4, 6, 5, 1))
 QUADS = Quads(*arrays("i4", 1, 1), *arrays("f4", 2, 3), *arrays("i4", 3))
-GAS = Medium(*arrays("f8", 2), (1, 1, 1), 1.0, *arrays("f4", 2, 2), 1.0)
+LEDGER, ONES = Ledger(TRACE, *arrays("i8", 1), *arrays("f8", 2)), (1, 1, 1)
+GAS = Medium(*arrays("f8", 2), ONES, 1.0, *arrays("f4", 2, 2), 1.0, ONES, ONES, LEDGER)
 WALK = GAS, Tree(*arrays("f8", 2, 1, 1, 2), *arrays("i8", 1)), *arrays("f4", 2), 0.7
 LIGHT = Light.dark(1, 1)
 KERNELS = {
@@ -31,6 +33,12 @@ KERNELS = {
     physics.from_points: (*arrays("i8", 1), (*WALK, LIGHT)),
     physics.from_plane: (1, (GAS, *arrays("f8", 2), *arrays("f4", 2), 1.0, LIGHT)),
     physics.through_walls: (*arrays("f8", 1), (*WALK, *arrays("f8", 2, 2))),
+    boxes.KERNELS[pieces.sum_pieces]: (0, *arrays("f8", 1), (GAS, *arrays("f8", 2, 2))),
+    boxes.KERNELS[pieces.find_boxes]: (
+        0,
+        *arrays("f8", 1),
+        (*arrays("f8", 2, 2), 1.0, *arrays("f8", 3), *arrays("?", 2)),
+    ),
     physics.chemistry: (
         1,
         (

@@ -176,8 +176,8 @@ def test_a_run_that_is_stopped_keeps_its_snapshots_and_has_a_report(
 ):
     evolve = loop.evolve
 
-    def interrupted(*arguments):
-        for step, gas in evolve(*arguments):
+    def interrupted(*arguments, **options):
+        for step, gas in evolve(*arguments, **options):
             yield step, gas
             if step.output == 1:
                 raise error
@@ -190,7 +190,7 @@ def test_a_run_that_is_stopped_keeps_its_snapshots_and_has_a_report(
 
 
 def test_so_has_one_that_is_stopped_before_its_first_step(argot, monkeypatch):
-    def interrupted(*_):
+    def interrupted(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(loop, "evolve", interrupted)
@@ -235,8 +235,8 @@ def test_a_bad_command_gets_one_line(argot, line, complaint):
 def test_a_budget_that_does_not_close_gets_a_warning(monkeypatch, lost):
     evolve, budget, lines = loop.evolve, Budget(emitted=1.0, ionized=1 - lost), []
 
-    def leaking(*arguments):
-        return ((replace(step, budget=budget), gas) for step, gas in evolve(*arguments))
+    def leaking(*arguments, **options):
+        return ((replace(step, budget=budget), gas) for step, gas in evolve(*arguments, **options))
 
     monkeypatch.setattr(loop, "evolve", leaking)
     edit(', "1 Myr", "3 Myr"', "")

@@ -7,9 +7,14 @@ from functools import cache
 from pathlib import Path
 
 
+def installed() -> int:
+    """Return the bytes of the machine."""
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
 def available() -> int:
     """Return the bytes of the machine, or fewer under a container's, a job's or a shell's limit."""
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *cgroup_limits()]
+    limits = [installed(), *cgroup_limits()]
     if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
         limits.append(address_space)
     return min(limits)

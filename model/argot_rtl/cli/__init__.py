@@ -4,12 +4,15 @@ import argparse
 import logging
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout, suppress
 from importlib.metadata import version
+from io import StringIO
 from typing import NoReturn
 
 from argot_rtl.cli import bench, compare, doctor, example, plan, rtl, run, sweep
 from argot_rtl.cosim.tools import ToolError
 from argot_rtl.errors import GpuError, HardwareError, InputError
+from argot_rtl.parallel.launch import Launch, joined, launched
 from argot_rtl.simulation.records import ConvergenceError
 
 _COMMANDS = {
@@ -22,6 +25,8 @@ _COMMANDS = {
     "rtl": rtl,
     "doctor": doctor,
 }
+_SHARED = run, sweep
+"""Under mpiexec these use all ranks. The other commands run on the first."""
 
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 
@@ -42,19 +47,32 @@ def _parser() -> argparse.ArgumentParser:
     for name, module in _COMMANDS.items():
         command = commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
         module.configure(command)
-        command.set_defaults(run=module.run)
+        command.set_defaults(run=module.run, shared=module in _SHARED)
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return the exit status."""
+    arguments, launch = sys.argv[1:] if arguments is None else arguments, launched()
+    if launch.rank == 0:
+        return _main(arguments, launch)
+    # The first rank gets every error, and gives the message and the status. If another ended
+    # with a failure, the launcher might stop the first before it has spoken.
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()), suppress(Exception):
+        _main(arguments, launch)
+    return 0
+
+
+def _main(arguments: Sequence[str], launch: Launch) -> int:
     # The package logs what a user who waits should know: a first build, or a long simulation.
     log, notices = logging.getLogger("argot_rtl"), logging.StreamHandler(sys.stderr)
     log.setLevel(logging.INFO)
     log.addHandler(notices)
     try:
-        options = _parser().parse_args(arguments)
-        return 0 if options.run(options) else _FAILED
+        with joined(launch, arguments) as ranks:
+            options = _parser().parse_args(arguments, argparse.Namespace(ranks=ranks))
+            passed = options.run(options) if options.shared or launch.rank == 0 else True
+        return 0 if passed else _FAILED
     except InputError as error:
         status, message = _BAD_INPUT, f"error: {error}"
     except (ConvergenceError, ToolError, HardwareError, GpuError, OSError) as error:

@@ -57,5 +57,6 @@ def run(options: argparse.Namespace) -> bool:
         progress=sys.stderr.isatty() if options.progress is None else options.progress,
         resume=options.resume,
         checkpoint_interval=options.checkpoint_interval,
+        comm=options.ranks,
     )
     return True

@@ -5,11 +5,13 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from argot_rtl import api
 from argot_rtl.art.problem import Progress
-from argot_rtl.art.result import Result
+from argot_rtl.art.result import FIELDS, Result
 from argot_rtl.cli.options import add_config, add_fpgas, add_nside
 from argot_rtl.io.atomic import check_output
 
@@ -49,24 +51,37 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> bool:
     """Read, sweep and write."""
     from argot_rtl.io import containers, sweep_files
+    from argot_rtl.parallel.grid import Triple
+    from argot_rtl.parallel.split import part_of, sharing
+    from argot_rtl.parallel.sweep import check_engine, sweep_for
 
-    check_output(options.output, [options.input])
-    arrays = sweep_files.read_input(options.input)
-    started = time.perf_counter()
-    with _bar(options.engine, options.progress) as progress:
-        result = api.sweep(
-            **arrays,
-            nside=options.nside,
-            background=options.background,
-            engine=options.engine,
-            config=options.config,
-            fpgas=options.fpgas,
-            progress=progress,
-        )
-    seconds = time.perf_counter() - started
-    sweep_files.write_result(options.output, result)
-    kind = containers.format_for(options.output)
-    print(f"wrote {options.output} ({kind}): {_summary(result, options.nside, seconds)}")
+    ranks, path = options.ranks, options.output
+    if ranks:
+        check_engine(options.engine, options.config)
+        api.check_fpgas(options.fpgas, options.engine)
+    if not (ranks and ranks.rank):
+        check_output(path, [options.input])
+    arrays = sweep_files.read_input(options.input, part_of(ranks))
+    shape = sweep_files.input_shape(options.input) if ranks else arrays["kappa"].shape
+    with sharing(ranks, cast(Triple, shape[-3:])) as domain:
+        if domain is None:
+            return True
+        started = time.perf_counter()
+        with _bar(options.engine, domain.leads and options.progress) as progress:
+            result = sweep_for(domain)(
+                **arrays,
+                nside=options.nside,
+                background=options.background,
+                engine=options.engine,
+                config=options.config,
+                fpgas=options.fpgas,
+                progress=progress,
+            )
+        summary = _summary(result, shape, options.nside, time.perf_counter() - started)
+        cubes = {name: getattr(result, name) for name in FIELDS}
+        domain.lead(lambda whole: sweep_files.write_result(path, replace(result, **whole)), cubes)
+    layout = f", {domain.layout}" if domain.layout else ""
+    print(f"wrote {path} ({containers.format_for(path)}): {summary}{layout}")
     return True
 
 
@@ -99,8 +114,8 @@ def _bar(label: str, wanted: bool | None) -> Iterator[Progress]:
             bar.close()
 
 
-def _summary(result: Result, nside: int, seconds: float) -> str:
-    *leading, x, y, z = result.mean_intensity.shape
+def _summary(result: Result, shape: tuple[int, ...], nside: int, seconds: float) -> str:
+    *leading, x, y, z = shape
     bands = leading[0] if leading else 1
     line = (
         f"{x}x{y}x{z} cells, {bands} band{'s' * (bands > 1)}, {12 * nside**2:,} directions, "

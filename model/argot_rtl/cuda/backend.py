@@ -1,5 +1,6 @@
 """The time loop's backend on a GPU. The gas stays there from step to step."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
 
@@ -9,7 +10,7 @@ from argot_rtl.chemistry import atomic
 from argot_rtl.chemistry.cells import Array, Cells, Exposure, Light, Outcome
 from argot_rtl.chemistry.fast import blank_outcome, coefficient_table
 from argot_rtl.chemistry.kernel import Thermal
-from argot_rtl.cuda import device, engine, physics
+from argot_rtl.cuda import boxes, device, engine, physics
 from argot_rtl.cuda.device import put, xp
 from argot_rtl.simulation.backend import Backend
 from argot_rtl.simulation.setup import Setup
@@ -64,6 +65,14 @@ def advance(
     cells = len(gas.temperature)
     device.launch(physics.chemistry, cells, cells, arguments)
     return out
+
+
+def run_in_box(function: Callable[..., Any], first: int, end: int, *arguments: object) -> float:
+    """Do `function(first, end, *arguments)`, and return its result or else 0."""
+    results = xp.zeros(end - first)
+    if end > first:
+        device.launch(boxes.KERNELS[function], end - first, first, results, arguments)
+    return float(results.sum())
 
 
 def _medium(scene: Scene, density: Array) -> Medium:

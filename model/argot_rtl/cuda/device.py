@@ -36,6 +36,13 @@ def problem() -> str | None:
     return None
 
 
+def select(number: int) -> None:
+    """Use one of the visible GPUs, counted round and round."""
+    if not SIMULATED and (count := xp.cuda.runtime.getDeviceCount()) > 1:
+        xp.cuda.Device(number % count).use()
+        cuda.select_device(number % count)
+
+
 def name() -> str:
     """Return the GPU's model."""
     if SIMULATED:

@@ -4,6 +4,8 @@ The logarithm of the density is a sum of plane waves with random directions and 
 nearly Gaussian. Sources are drawn in proportion to the density.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,9 +29,9 @@ spectrum = {{ {} }}
 """
 
 
-def hydrogen_density(cells: int) -> Array:
-    """Return the density at the centres of the cells, in cm^-3."""
-    x, y, z = ((i + 0.5) / cells for i in np.indices((cells,) * 3, sparse=True))
+def hydrogen_density(cells: int, box: Sequence[slice] = (slice(None),) * 3) -> Array:
+    """Return the density at the centres of the cells, or of a box of them, in cm^-3."""
+    x, y, z = np.ix_(*((np.arange(cells)[each] + 0.5) / cells for each in box))
     return _density(x, y, z)
 
 

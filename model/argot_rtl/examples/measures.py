@@ -1,13 +1,16 @@
 """Profiles of a cube, and the place of an ionization front on them.
 
-Lengths are in the unit of `cell_size`.
+Lengths are in the unit of `cell_size`. A cube is only ever sliced, so it need not be held whole.
 """
 
 from collections.abc import Sequence
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from argot_rtl.simulation.domain import tiles
 
 Array = NDArray[np.float64]
 
@@ -33,15 +36,17 @@ class Profile(NamedTuple):
 
 def shells(cube: Array, cell_size: float, centre: Sequence[float] = (0, 0, 0)) -> Profile:
     """Return the means over spherical shells one cell thick, each at its cells' mean radius."""
-    indices: tuple[Array, ...] = np.indices(cube.shape, np.float64, sparse=True)
-    offsets = zip(indices, centre, strict=True)
-    radius = np.sqrt(sum((i + 0.5 - at / cell_size) ** 2 for i, at in offsets)).ravel()
-    shell = radius.astype(np.intp)
-    counts = np.bincount(shell)
-    filled = counts > 0
-    radii, means = (
-        np.bincount(shell, each)[filled] / counts[filled] for each in (radius, cube.ravel())
-    )
+    offsets = [
+        np.arange(n) + 0.5 - at / cell_size for n, at in zip(cube.shape, centre, strict=True)
+    ]
+    count = int(np.sqrt(sum(np.abs(offset).max() ** 2 for offset in offsets))) + 2
+    counts, *totals = sums = np.zeros((3, count))
+    for tile in tiles(cube.shape):
+        along = np.ix_(*(offset[at] for offset, at in zip(offsets, tile, strict=True)))
+        radius = np.sqrt(sum(each**2 for each in along)).ravel()
+        shell = radius.astype(np.intp)
+        sums += [np.bincount(shell, each, count) for each in (None, radius, cube[tile].ravel())]
+    radii, means = (total[counts > 0] / counts[counts > 0] for total in totals)
     return Profile(radii * cell_size, means)
 
 
@@ -50,9 +55,14 @@ def axis_line(cube: Array, cell_size: float, axis: int = 0) -> Profile:
 
     Where the line runs between cells, they are averaged.
     """
-    rows = np.moveaxis(cube, axis, 0)
-    first, second = (slice((n - 1) // 2, n // 2 + 1) for n in rows.shape[1:])
-    return Profile((np.arange(len(rows)) + 0.5) * cell_size, rows[:, first, second].mean((1, 2)))
+    middle = [slice((n - 1) // 2, n // 2 + 1) for n in cube.shape]
+    rows = np.moveaxis(cube[*middle[:axis], :, *middle[axis + 1 :]], axis, 0)
+    return Profile((np.arange(len(rows)) + 0.5) * cell_size, rows.mean((1, 2)))
+
+
+def mean(cube: Array) -> float:
+    """Return the mean over all cells."""
+    return sum(float(cube[tile].sum()) for tile in tiles(cube.shape)) / prod(cube.shape)
 
 
 def front_radius(x_HI: Array, cell_size: float, centre: Sequence[float] = (0, 0, 0)) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from argot_rtl.chemistry.constants import KPC, MYR
-from argot_rtl.examples.measures import axis_line, front_radius, shells
+from argot_rtl.examples.measures import axis_line, front_radius, mean, shells
 from argot_rtl.simulation.records import State
 
 CELLS = 128
@@ -53,14 +53,14 @@ TEST0_NEUTRAL_FRACTION = Published(
     "Neutral fraction",
     "",
     "the codes' range",
-    lambda gas, _: float(gas.x_HI.mean()),
+    lambda gas, _: mean(gas.x_HI),
     {0.49: (4.5e-8, 1.0e-7), 5.4: (0.981, 0.989)},
 )
 TEST0_TEMPERATURE = Published(
     "Temperature",
     "K",
     "the codes' range",
-    lambda gas, _: float(gas.temperature.mean()),
+    lambda gas, _: mean(gas.temperature),
     {0.49: (31_200, 43_300), 5.4: (5_500, 6_800)},
 )
 TEST1_FRONT = _radius("C2-Ray", 2.302, 3.249, 4.484, 5.116, 5.587)

@@ -19,6 +19,22 @@ Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
+class _Formula:
+    """A cube of which only the slices are worked out that are taken."""
+
+    make: Callable[..., Array]
+    shape: tuple[int, int, int]
+    unit: Any
+    dtype = np.dtype(np.float64)
+
+    def __getitem__(self, index: slice | tuple[slice, ...]) -> Array:
+        return self.make(self.shape[0], (*np.index_exp[index], *np.index_exp[:, :])[:3])
+
+    def __array__(self, *_: object, **__: object) -> Array:
+        return self[:]
+
+
+@dataclass(frozen=True)
 class Example:
     """A simulation that needs no data, at any resolution."""
 
@@ -28,8 +44,8 @@ class Example:
     """Along each side, unless another number is asked for. An example of one zone stays so."""
     blanks: Callable[[], Mapping[str, object]] = dict
     """Returns what the template needs, besides $cells and the name of the file of $cubes."""
-    fields: Mapping[str, Callable[[int], Array]] = field(default_factory=dict)
-    """Makes each field of the gas that is a cube."""
+    fields: Mapping[str, Callable[..., Array]] = field(default_factory=dict)
+    """Makes each field of the gas that is a cube, from the cells and optionally a box of them."""
 
     def text(self, cells: int | None = None, cubes: str = "") -> str:
         """Return the TOML file, which reads `self.cubes(cells)` from the file `cubes`."""
@@ -39,22 +55,28 @@ class Example:
 
     def cubes(self, cells: int | None = None) -> dict[str, Array]:
         """Return the cubes that the TOML file refers to."""
-        return {name: make(self._side(cells)) for name, make in self.fields.items()}
+        side = self._side(cells)
+        require_memory("cells", side, 32 * side**3)
+        return {name: make(side) for name, make in self.fields.items()}
 
-    def tables(self, cells: int | None = None) -> dict[str, Any]:
-        """Return the configuration as a new dict that refers to no file."""
-        from astropy.units import Quantity  # It is slow to import, and `--help` lists examples.
+    def tables(self, cells: int | None = None, *, lazy: bool = False) -> dict[str, Any]:
+        """Return the configuration as a new dict that refers to no file.
+
+        With `lazy` it holds no cube either, but only what makes any box of it.
+        """
+        from astropy.units import Quantity, Unit  # They are slow to import.
 
         tables = tomllib.loads(self.text(cells))
-        for name, cube in self.cubes(cells).items():
-            tables["gas"][name] = Quantity(cube, tables["gas"][name]["unit"])
+        gas, side, cubes = tables["gas"], self._side(cells), {} if lazy else self.cubes(cells)
+        for name, make in self.fields.items():
+            unit = Unit(gas[name]["unit"])
+            gas[name] = _Formula(make, (side,) * 3, unit) if lazy else Quantity(cubes[name], unit)
         return tables
 
     def _side(self, cells: int | None) -> int:
         side = self.cells if cells is None else positive_integer("cells", cells)
         if self.cells == 1 and side != 1:
             raise InputError("this example is one zone, so its cells cannot be changed")
-        require_memory("cells", side, 32 * side**3)
         return side
 
 

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from argot_rtl.errors import InputError
-from argot_rtl.io.atomic import replacing_hdf5
+from argot_rtl.io.tiled import write_hdf5
 from argot_rtl.simulation.records import Array, Budget, Pace, Seconds, Step
+from argot_rtl.simulation.setup import Box
 
 FORMAT_VERSION = 1
 
@@ -42,16 +43,15 @@ def write_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
         "steps": _table([_row(step) for step in checkpoint.steps]),
         "means": _table(checkpoint.means),
     }
-    with replacing_hdf5(path) as root:
-        for name, array in datasets.items():
-            root.create_dataset(name, data=array, fletcher32=True)
-        root.attrs.update(
-            format_version=FORMAT_VERSION, fingerprint=json.dumps(checkpoint.fingerprint)
-        )
+    attributes = {
+        "format_version": FORMAT_VERSION,
+        "fingerprint": json.dumps(checkpoint.fingerprint),
+    }
+    write_hdf5(path, datasets, attributes, fletcher32=True)
 
 
-def read_checkpoint(path: Path) -> Checkpoint:
-    """Read a file that `write_checkpoint` wrote."""
+def read_checkpoint(path: Path, box: Box | None = None) -> Checkpoint:
+    """Read a file that `write_checkpoint` wrote, with all of each cube or only a box."""
     import h5py  # It is slow to import.
 
     try:
@@ -62,7 +62,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
                     fingerprint=dict(json.loads(root.attrs["fingerprint"])),
                     steps=[_step(row) for row in _rows(root["steps"][()])],
                     means=_rows(root["means"][()]),
-                    cubes={name: cube[()] for name, cube in root["gas"].items()},
+                    cubes={name: cube[box or ()] for name, cube in root["gas"].items()},
                 )
     except MemoryError:
         raise

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from argot_rtl.errors import InputError
-from argot_rtl.io.atomic import replacing, replacing_hdf5
 from argot_rtl.io.formats import hdf5_dataset, listed, open_array, reading
 from argot_rtl.io.stored import everything
+from argot_rtl.io.tiled import write_hdf5, write_npz
 
 HDF5_SUFFIXES = (".h5", ".hdf5", ".hdf")
 _NPY = b"\x93NUMPY"
@@ -43,12 +43,9 @@ def read_one(path: Path, name: str | None) -> NDArray[Any]:
 def write(path: Path, arrays: Mapping[str, ArrayLike], attributes: Mapping[str, Any]) -> None:
     """Write a file at exactly this path. In an .npz the attributes are arrays too."""
     if format_for(path) == "HDF5":
-        with replacing_hdf5(path) as root:
-            root.update(arrays)
-            root.attrs.update(attributes)
+        write_hdf5(path, arrays, attributes)
     else:
-        with replacing(path) as file:
-            np.savez(file, **{**arrays, **attributes})
+        write_npz(path, {**arrays, **attributes})
 
 
 def _read(path: Path, wanted: list[str]) -> tuple[Arrays, list[str]]:

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from argot_rtl.simulation.domain import WHOLE, Domain, tiles
 from argot_rtl.simulation.setup import PlaneSource, PointSource, Setup
 from argot_rtl.sources.checks import duration
 
@@ -23,12 +24,15 @@ _FREE = ("radiation.config", "stepping.max_retries")
 _SAME_BITS = {"golden", "rtl"}
 
 
-def fingerprint(setup: Setup) -> dict[str, Any]:
+def fingerprint(setup: Setup, domain: Domain = WHOLE) -> dict[str, Any]:
     """Return what decides a run's bits, by the configuration's keys, in a form for JSON."""
+    cubes = {name: value for name, value in setup.gas.fields().items() if np.ndim(value)}
+    hashes = domain.lead(lambda whole: {name: _of_cube(whole[name]) for name in whole}, cubes)
     keys: dict[str, Any] = {"mesh.cells": setup.mesh.cells, "mesh.size": setup.mesh.cell_size}
     for table in ("gas", "radiation", "stepping"):
         part = getattr(setup, table)
-        keys |= {f"{table}.{each.name}": _value(getattr(part, each.name)) for each in fields(part)}
+        for name in (each.name for each in fields(part)):
+            keys[f"{table}.{name}"] = hashes.get(name) or np.asarray(getattr(part, name)).tolist()
     keys["the number of sources"] = len(setup.sources)
     for name in dict.fromkeys(each.name for each in (*fields(PointSource), *fields(PlaneSource))):
         column = [getattr(source, name, None) for source in setup.sources]
@@ -56,9 +60,11 @@ def difference(before: Mapping[str, Any], now: Mapping[str, Any], time: float) -
     return None
 
 
-def _value(value: object) -> object:
-    array = np.asarray(value)
-    return _hash(np.ascontiguousarray(array, "<f8").data) if array.ndim > 1 else array.tolist()
+def _of_cube(cube: Any) -> str:
+    digest = sha256()
+    for tile in tiles(cube.shape):
+        digest.update(np.asarray(cube[tile], "<f8").tobytes())
+    return _HASH + digest.hexdigest()
 
 
 def _hash_of_list(values: list[object]) -> str:
@@ -70,7 +76,3 @@ def _hash_of_list(values: list[object]) -> str:
         digest.update(b", " * (index > 0) + text)
     digest.update(b"]")
     return _HASH + digest.hexdigest()
-
-
-def _hash(data: bytes | memoryview) -> str:
-    return _HASH + sha256(data).hexdigest()

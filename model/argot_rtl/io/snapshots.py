@@ -1,6 +1,7 @@
 """Snapshots: the gas at one output time, in memory and in an HDF5 file."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,10 @@ import numpy as np
 from argot_rtl.art import checks
 from argot_rtl.errors import InputError
 from argot_rtl.io import containers
-from argot_rtl.io.atomic import replacing_hdf5
-from argot_rtl.simulation.records import State
+from argot_rtl.io.formats import open_array
+from argot_rtl.io.tiled import write_hdf5
+from argot_rtl.simulation.records import Array, State
+from argot_rtl.simulation.setup import Box
 
 FORMAT_VERSION = 1
 
@@ -40,17 +43,14 @@ class Snapshot(State):
 
 def write_snapshot(path: Path, snapshot: Snapshot) -> None:
     """Write a file that appears whole or not at all."""
-    with replacing_hdf5(path) as root:
-        for name, unit in UNITS.items():
-            cube = getattr(snapshot, name)
-            dataset = root.create_dataset(name, data=cube, compression=1, shuffle=True)
-            dataset.attrs["unit"] = unit
-        root.attrs.update(
-            format_version=FORMAT_VERSION,
-            time_s=snapshot.time,
-            cell_size_cm=snapshot.cell_size,
-            configuration=json.dumps(snapshot.configuration),
-        )
+    attributes = {
+        "format_version": FORMAT_VERSION,
+        "time_s": snapshot.time,
+        "cell_size_cm": snapshot.cell_size,
+        "configuration": json.dumps(snapshot.configuration),
+    }
+    cubes = {name: getattr(snapshot, name) for name in UNITS}
+    write_hdf5(path, cubes, attributes, UNITS, compression=1, shuffle=True)
 
 
 def is_snapshot(path: Path) -> bool:
@@ -61,12 +61,28 @@ def is_snapshot(path: Path) -> bool:
 def read_snapshot(path: str | Path) -> Snapshot:
     """Read a snapshot that `argot run` or `argot_rtl.run` wrote."""
     path = Path(path)
+    return _snapshot(path, lambda: containers.read(path, UNITS))
+
+
+def read_box(path: Path, cells: tuple[int, int, int], box: Box) -> Snapshot | None:
+    """Read a box of a snapshot. Return None if its mesh has other cells."""
+
+    def part(name: str) -> Array:
+        with open_array(path, name) as cube:
+            return cube.read(box)
+
+    with open_array(path, "n_H") as first:
+        fits = first.shape == cells
+    return _snapshot(path, lambda: {name: part(name) for name in UNITS}) if fits else None
+
+
+def _snapshot(path: Path, read_cubes: Callable[[], containers.Arrays]) -> Snapshot:
     version = containers.read(path, ["format_version"])["format_version"].tolist()
     if version != FORMAT_VERSION:
         raise InputError(
             f"{path}: format_version is {version!r}, and this argot reads {FORMAT_VERSION}"
         )
-    items = containers.read(path, [*UNITS, "time_s", "cell_size_cm", "configuration"])
+    items = read_cubes() | containers.read(path, ["time_s", "cell_size_cm", "configuration"])
     try:
         cubes = {name: checks.real(name, items[name]) for name in UNITS}
         if len({cube.shape for cube in cubes.values()}) > 1 or np.ndim(cubes["n_H"]) != 3:

@@ -1,7 +1,8 @@
 """What a run's report shows, gathered step by step so that no cube has to be kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from argot_rtl.examples.measures import Profile, axis_line, shells
 from argot_rtl.examples.published import PUBLISHED, Published
 from argot_rtl.examples.simulations import EXAMPLES
 from argot_rtl.io.configuration import parse
+from argot_rtl.simulation.domain import WHOLE, Domain
 from argot_rtl.simulation.records import Budget, Seconds, State, Step
 from argot_rtl.simulation.setup import PlaneSource, PointSource, Setup
 
@@ -46,6 +48,8 @@ class Digest:
 
     setup: Setup
     published: Sequence[Published] = ()
+    domain: Domain = WHOLE
+    """Only the process that leads it gets the outputs and the measurements."""
     steps: list[Step] = field(default_factory=list)
     means: list[dict[str, float]] = field(default_factory=list)
     """After each step, over the volume."""
@@ -85,7 +89,9 @@ class Digest:
 
     def add(self, step: Step, gas: State) -> None:
         """Take note of a step, and of the gas at its end."""
-        means = {name: float(cube.mean()) for name, cube in self._cubes(gas).items()}
+        cubes, cells = self._cubes(gas), prod(self.setup.mesh.cells)
+        totals = self.domain.totals(*cubes.values())
+        means = {name: total / cells for name, total in zip(cubes, totals, strict=True)}
         self.steps.append(step)
         self.means.append(means)
         if step.output is not None:
@@ -93,8 +99,12 @@ class Digest:
 
     def add_output(self, gas: State) -> None:
         """Take note of the gas at an output time."""
+        self.domain.lead(lambda whole: self._look_at(replace(gas, **whole)), gas.cubes())
+
+    def _look_at(self, gas: State) -> None:
         cubes, (across, index) = self._cubes(gas), self.cut
-        slices = {name: c.take(index, across) for name, c in {"n_H": gas.n_H, **cubes}.items()}
+        layer = tuple(slice(index, index + 1) if a == across else slice(None) for a in range(3))
+        slices = {name: c[layer].sum(across) for name, c in {"n_H": gas.n_H, **cubes}.items()}
         profiles = {name: self._profile(cube) for name, cube in cubes.items()}
         self.outputs.append(Output(gas.time, slices, profiles))
         for each in self.published:
@@ -103,7 +113,7 @@ class Digest:
                 self.measurements.append(Measurement(each, gas.time, value, span))
 
     def _cubes(self, gas: State) -> dict[str, Array]:
-        helium = ("x_HeII", "x_HeIII") if np.any(self.setup.gas.helium_mass_fraction) else ()
+        helium = ("x_HeII", "x_HeIII") if self.setup.has_helium else ()
         return {name: getattr(gas, name) for name in ("x_HI", "x_HII", *helium, "temperature")}
 
     def _profile(self, cube: Array) -> Profile:

@@ -7,6 +7,8 @@ resumed run replaces none.
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -19,20 +21,26 @@ from argot_rtl.io.checkpoints import Checkpoint, read_checkpoint, write_checkpoi
 from argot_rtl.io.configuration import Configuration
 from argot_rtl.io.fingerprint import difference, fingerprint
 from argot_rtl.io.run_folder import RunFolder
-from argot_rtl.io.snapshots import Snapshot, read_snapshot, write_snapshot
+from argot_rtl.io.snapshots import Snapshot, read_box, write_snapshot
 from argot_rtl.report import run_text
 from argot_rtl.report.run_digest import Digest, published_for
+from argot_rtl.simulation.domain import WHOLE, Domain
 from argot_rtl.simulation.records import Array, State, Step
+from argot_rtl.simulation.setup import box_cells
 
 
 class Recorder:
-    """Keeps the record of one run in memory and, if there is one, in a folder."""
+    """Keeps the record of one run in memory and, if there is one, in a folder.
+
+    If several processes share the mesh, each has a recorder, and the one that leads writes.
+    """
 
     def __init__(
         self,
         name: str,
         configuration: Configuration,
         folder: RunFolder | None,
+        domain: Domain = WHOLE,
         *,
         keep: bool,
         log: Callable[[str], object] | None,
@@ -40,11 +48,12 @@ class Recorder:
     ) -> None:
         self._name, self._configuration, self._setup = name, configuration, configuration.setup
         self._folder, self._keep, self._log, self._interval = folder, keep, log, interval
-        self._fingerprint = fingerprint(self._setup) if folder else {}
+        self._domain, self._heading = domain, run_text.heading(name, self._setup, domain.layout)
+        self._fingerprint = fingerprint(self._setup, domain) if folder else {}
         self._saved, self._saved_at = 0, monotonic()
         self._done: tuple[int, State] | None = None
         """How many steps are fully recorded, and the gas after them. One value, for Ctrl-C."""
-        self.digest = Digest(self._setup, published_for(configuration.record))
+        self.digest = Digest(self._setup, published_for(configuration.record), domain)
         self.snapshots: list[Snapshot] = []
 
     @property
@@ -55,11 +64,11 @@ class Recorder:
     def begin(self, *, resume: bool) -> bool:
         """Start the record, or take up the folder's. Return whether anything is left to do."""
         folder = self._folder
-        if folder and resume and folder.checkpoint.exists():
+        if folder and resume and self._exists(folder.checkpoint):
             return self._resume(folder)
-        if folder:
+        if folder and self._domain.leads:
             folder.begin(self._configuration.files)
-        self._say(*run_text.heading(self._name, self._setup))
+        self._say(*self._heading)
         return True
 
     def add(self, step: Step, gas: State) -> None:
@@ -67,7 +76,9 @@ class Recorder:
         self.digest.add(step, gas)
         self._done = len(self.digest.steps), gas
         self._say(run_text.step_line(len(self.digest.steps), step))
-        if step.output is not None or monotonic() - self._saved_at >= self._interval:
+        if step.output is not None or self._domain.any(
+            monotonic() - self._saved_at >= self._interval
+        ):
             self._save()
         if step.output is not None:
             snapshot = self._snapshot(gas)
@@ -80,8 +91,12 @@ class Recorder:
             return
         reason = str(error) or type(error).__name__
         # The first error is the one to tell.
-        with suppress(Exception):
-            self._save()
+        with suppress(Exception), self._domain.together():
+            # An error on another process may have come between two of them and this step.
+            if len(self._domain.combine({self._done and self._done[0]}, set.union)) == 1:
+                self._save()
+        if not self._domain.leads:
+            return
         with suppress(OSError, MemoryError):
             if self._saved:
                 self._say(f"# --resume goes on after step {self._saved}")
@@ -93,23 +108,25 @@ class Recorder:
     def end(self) -> None:
         """Sum up a run that has reached its last output."""
         self._say(*run_text.ending(self.digest.steps, self.digest.budget, self.digest.seconds))
-        if self._folder:
+        if self._folder and self._domain.leads:
             self._report(self._folder)
             self._say(f"# wrote {self._folder.report}")
 
     def _resume(self, folder: RunFolder) -> bool:
         last, gas = self._restore(folder)
         steps = self.digest.steps
-        owed = last.output is not None and not folder.snapshot(last.output).exists()
-        finished = last.time == self._setup.times[-1] and not owed and folder.is_complete()
+        owed = last.output is not None and not self._exists(folder.snapshot(last.output))
+        finished = last.time == self._setup.times[-1] and not owed
+        finished = finished and self._domain.lead(lambda _: folder.is_complete())
         notes = self._read_outputs(folder, gas) if self._keep or not finished else []
         if finished:
             self._show(f"# the run in {folder.path} has finished: there is nothing to do")
             return False
 
-        folder.begin(self._configuration.files, resumed=True)
-        self._say(*run_text.heading(self._name, self._setup))
-        folder.log(*(run_text.step_line(number, step) for number, step in enumerate(steps, 1)))
+        if self._domain.leads:
+            folder.begin(self._configuration.files, resumed=True)
+            self._say(*self._heading)
+            folder.log(*(run_text.step_line(number, step) for number, step in enumerate(steps, 1)))
         self._say(f"# resumed after step {len(steps)}", *notes)
         if owed and last.output is not None:
             self._write(last.output, self._snapshot(gas))
@@ -118,12 +135,12 @@ class Recorder:
     def _restore(self, folder: RunFolder) -> tuple[Step, State]:
         from argot_rtl.simulation.loop import initial_state  # numba is slow to import.
 
-        saved = read_checkpoint(folder.checkpoint)
+        saved = read_checkpoint(folder.checkpoint, self._setup.part)
         last = saved.steps[-1]
         if reason := difference(saved.fingerprint, self._fingerprint, last.time):
             raise InputError(f"cannot resume the run in {folder.path}: {reason}")
         shapes = {name: cube.shape for name, cube in saved.cubes.items()}
-        if shapes != dict.fromkeys(self._changing(), self._setup.mesh.cells):
+        if shapes != dict.fromkeys(self._changing(), box_cells(self._setup.box)):
             raise InputError(f"cannot read {folder.checkpoint}: its gas does not fit the mesh")
         gas = replace(initial_state(self._setup), time=last.time, **saved.cubes)
         self.digest.steps += saved.steps
@@ -140,10 +157,11 @@ class Recorder:
             path = folder.snapshot(step.output)
             if step.time == gas.time:
                 snapshot = self._snapshot(gas)
-            elif self._keep or path.exists():
-                snapshot = read_snapshot(path)
-                if (snapshot.time, snapshot.n_H.shape) != (step.time, self._setup.mesh.cells):
+            elif self._keep or self._exists(path):
+                found = read_box(path, self._setup.mesh.cells, self._setup.box)
+                if found is None or found.time != step.time:
                     raise InputError(f"cannot resume: {path} belongs to another run")
+                snapshot = found
             else:
                 notes.append(f"# {path} is gone, so the report leaves it out")
                 continue
@@ -153,16 +171,22 @@ class Recorder:
 
     def _changing(self) -> tuple[str, ...]:
         """Return the names of the cubes that the set-up does not give."""
-        helium = bool(np.any(self._setup.gas.helium_mass_fraction))
-        return "x_HI", "x_HII", *("x_HeI", "x_HeII", "x_HeIII") * helium, "temperature"
+        helium = ("x_HeI", "x_HeII", "x_HeIII") * self._setup.has_helium
+        return "x_HI", "x_HII", *helium, "temperature"
+
+    def _exists(self, path: Path) -> bool:
+        return self._domain.lead(lambda _: path.exists())
 
     def _save(self) -> None:
         if self._folder and self._done and self._done[0] > self._saved:
             count, gas = self._done
             steps, means = self.digest.steps[:count], self.digest.means[:count]
             cubes = {name: _on_the_host(getattr(gas, name)) for name in self._changing()}
-            checkpoint = Checkpoint(self._fingerprint, steps, means, cubes)
-            write_checkpoint(self._folder.checkpoint, checkpoint)
+            path, checkpoint = (
+                self._folder.checkpoint,
+                partial(Checkpoint, self._fingerprint, steps, means),
+            )
+            self._domain.lead(lambda whole: write_checkpoint(path, checkpoint(whole)), cubes)
             self._saved, self._saved_at = count, monotonic()
 
     def _snapshot(self, gas: State) -> Snapshot:
@@ -171,8 +195,9 @@ class Recorder:
 
     def _write(self, index: int, snapshot: Snapshot) -> None:
         if self._folder:
-            write_snapshot(self._folder.snapshot(index), snapshot)
-            self._say(f"# wrote {self._folder.snapshot(index)}")
+            path, cubes = self._folder.snapshot(index), snapshot.cubes()
+            self._domain.lead(lambda whole: write_snapshot(path, replace(snapshot, **whole)), cubes)
+            self._say(f"# wrote {path}")
 
     def _report(self, folder: RunFolder, failure: str | None = None) -> None:
         from argot_rtl.report.run_page import run_page  # matplotlib is slow to import.
@@ -182,12 +207,12 @@ class Recorder:
             file.write(page.encode(errors="replace"))
 
     def _say(self, *lines: str) -> None:
-        if self._folder:
+        if self._folder and self._domain.leads:
             self._folder.log(*lines)
         self._show(*lines)
 
     def _show(self, *lines: str) -> None:
-        if self._log:
+        if self._log and self._domain.leads:
             with tqdm.external_write_mode():
                 for line in lines:
                     self._log(line)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import astuple
 
-import numpy as np
-
 from argot_rtl.chemistry.constants import MYR
 from argot_rtl.simulation.records import Budget, Seconds, Step
 from argot_rtl.simulation.setup import Mesh, PointSource, Setup
@@ -55,17 +53,18 @@ def describe(setup: Setup) -> dict[str, str]:
         on_the_spot = "on the spot, so no sweep runs"
     return {
         "mesh": f"{'x'.join(map(str, mesh.cells))} cells of {mesh.cell_size / scale:.4g} {unit}",
-        "gas": ("hydrogen and helium" if np.any(gas.helium_mass_fraction) else "hydrogen")
+        "gas": ("hydrogen and helium" if setup.has_helium else "hydrogen")
         + (", isothermal" if gas.isothermal else ", with heating and cooling"),
         "sources": ", ".join(sources) or "none",
         "diffuse light": f"ART, {sweep}" if light.diffuse == "art" else on_the_spot,
     }
 
 
-def heading(name: str, setup: Setup) -> list[str]:
+def heading(name: str, setup: Setup, layout: str = "") -> list[str]:
     """Return the lines before the first step."""
     columns = " ".join(f"{title:>{width}}" for title, width, _ in _COLUMNS)
     topics = [f"#   {topic}: {text}" for topic, text in describe(setup).items()]
+    topics += [f"#   MPI: {layout}"] * bool(layout)
     return [f"# {name}", *topics, f"#{columns[1:]}"]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from argot_rtl.art.result import Result
 from argot_rtl.chemistry.cells import Array, Cells, Exposure, Light, Outcome
+from argot_rtl.simulation.domain import WHOLE, Domain
 from argot_rtl.sources.scene import Scene
 
 Sweep = Callable[..., Result]
@@ -34,6 +35,8 @@ class Backend:
     """A sweep that takes and gives arrays that lie here. Without one, they go to the host."""
     in_charge: Callable[[], AbstractContextManager[None]] = nullcontext
     """The whole run goes inside this."""
+    domain: Domain = WHOLE
+    """If the arrays are a box of the mesh, the way to the rest. `escaped` counts all of it."""
 
 
 def on_the_cpu(*, compiled: bool = True) -> Backend:

@@ -1,12 +1,13 @@
 """The length of each step."""
 
-from math import ceil, inf, nextafter
+from math import ceil, inf, nextafter, prod
 
 import numpy as np
 
 from argot_rtl.chemistry import atomic
 from argot_rtl.chemistry.cells import Array, Cells
 from argot_rtl.chemistry.constants import THRESHOLDS
+from argot_rtl.simulation.domain import WHOLE, Domain
 from argot_rtl.simulation.records import Pace
 from argot_rtl.simulation.setup import Mesh, Stepping
 
@@ -24,7 +25,9 @@ _CRAWL, _PATIENCE = 1e-3, 100
 """A run stalls once so many steps were hard to converge, with all under that share of the time."""
 
 
-def first_steps(gas: Cells, mesh: Mesh, photons: float, brightest: float) -> tuple[float, float]:
+def first_steps(
+    gas: Cells, mesh: Mesh, photons: float, brightest: float, domain: Domain = WHOLE
+) -> tuple[float, float]:
     """Return the longest first step for the brightest point source, and for the mesh as a whole.
 
     `photons` enter the mesh each second. The spectrum at a front is harder than behind it, so a
@@ -32,9 +35,9 @@ def first_steps(gas: Cells, mesh: Mesh, photons: float, brightest: float) -> tup
     """
     # The lower quartile, or a few dense cells would hide how soon all the others are ionized.
     absorbers = gas.hydrogen * (gas.abundances() * gas.absorbers()).sum(axis=0)
-    size = len(absorbers) ** (1 / 3) * mesh.cell_size
+    size = prod(mesh.cells) ** (1 / 3) * mesh.cell_size
     # Fewer atoms than make the mesh opaque are ionized no sooner, as most photons miss them.
-    density = max(float(np.quantile(absorbers, 0.25)), 1 / (_SIGMA * size))
+    density = max(domain.quantile(absorbers, 0.25), 1 / (_SIGMA * size))
     whole = _FIRST_SHARE * density * size**3 / photons if photons else inf
     # A star's front may cross a cell, or a mean free path if that is longer.
     reach = max(mesh.cell_size, 1 / (_SIGMA * density))
@@ -49,8 +52,10 @@ class StepControl:
     as each cell takes substeps.
     """
 
-    def __init__(self, stepping: Stepping, pace: Pace | None = None) -> None:
-        self._stepping = stepping
+    def __init__(
+        self, stepping: Stepping, pace: Pace | None = None, domain: Domain = WHOLE
+    ) -> None:
+        self._stepping, self._domain = stepping, domain
         pace = pace or Pace()
         self._since, self._limit = pace.since, pace.limit
         self._ramp, self._hard_steps = pace.ramp, pace.hard_steps
@@ -81,7 +86,7 @@ class StepControl:
 
     def succeeded(self, before: Cells, after: Cells, dt: float, passes: int) -> None:
         """Size the next step by what this one changed, and by how hard it was."""
-        change = max(map(_share_changed, _contents(before), _contents(after)))
+        change = max(map(self._share_changed, _contents(before), _contents(after)))
         limit = dt * self._stepping.max_change / change if change else inf
         if _GROWTH * dt <= self._ramp:
             limit = _GROWTH * dt
@@ -102,13 +107,12 @@ class StepControl:
     def _easy(self, passes: int) -> bool:
         return passes <= self._stepping.max_passes / 2
 
+    def _share_changed(self, before: Array, after: Array) -> float:
+        *totals, change = self._domain.totals(before, after, np.abs(after - before))
+        return change / max(totals) if any(totals) else 0.0
+
 
 def _contents(gas: Cells) -> tuple[Array, Array]:
     """Return the electrons per cm³, and the heat per cm³ up to a factor."""
     free = gas.electrons()
     return gas.hydrogen * free, gas.hydrogen * (1 + gas.helium + free) * gas.temperature
-
-
-def _share_changed(before: Array, after: Array) -> float:
-    total = max(before.sum(), after.sum())
-    return float(np.abs(after - before).sum() / total) if total else 0.0

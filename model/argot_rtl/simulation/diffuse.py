@@ -13,7 +13,8 @@ from argot_rtl.chemistry import atomic
 from argot_rtl.chemistry.cells import Array, Light
 from argot_rtl.chemistry.constants import THRESHOLDS
 from argot_rtl.simulation.backend import Sweep
-from argot_rtl.simulation.setup import Mesh, Radiation
+from argot_rtl.simulation.domain import WHOLE, Domain
+from argot_rtl.simulation.setup import Box, Mesh, Radiation, box_cells
 
 # [absorber, band]
 _CROSS_SECTION = atomic.cross_sections(THRESHOLDS)
@@ -42,14 +43,21 @@ def entering(mesh: Mesh, radiation: Radiation) -> float:
 
 
 def transport(
-    sweep: Sweep, mesh: Mesh, radiation: Radiation, density: Array, emission: Array, heat: Array
+    sweep: Sweep,
+    mesh: Mesh,
+    radiation: Radiation,
+    density: Array,
+    emission: Array,
+    heat: Array,
+    box: Box | None = None,
+    domain: Domain = WHOLE,
 ) -> Diffuse:
     """Sweep the recombination light and the background through the mesh.
 
     `density` holds the absorbers, `emission` the photons per cm³ and second, and `heat` the
-    energy above the threshold that they carry. All are [stage, cell].
+    energy above the threshold that they carry. All are [stage, cell], for the mesh or a box of it.
     """
-    stages, size = len(density), mesh.cell_size
+    stages, size, shape = len(density), mesh.cell_size, box_cells(mesh.box(box))
     bands = 3 if any(radiation.background[1:]) else stages
     sigma = _CROSS_SECTION[:stages, :bands]
     kappa = np.einsum("ab,ac->bc", np.asarray(sigma, like=density), density)
@@ -60,8 +68,8 @@ def transport(
     def swept(source: Array, background: Array) -> tuple[Array, Array]:
         """Return [band, cell] 4π·J and Λ*."""
         result = sweep(
-            kappa=kappa[: len(source)].reshape(-1, *mesh.cells),
-            source=source.reshape(-1, *mesh.cells),
+            kappa=kappa[: len(source)].reshape(-1, *shape),
+            source=source.reshape(-1, *shape),
             cell_size=size,
             nside=radiation.nside,
             background=background,
@@ -81,12 +89,14 @@ def transport(
     if radiation.diffuse == "art":
         source = emission / (4 * np.pi * kappa[:stages])
         flux, diagonal = swept(source, np.zeros(stages))
-        emitted += float(emission.sum()) * size**3
-        absorbed += float((kappa[:stages] * flux).sum()) * size**3
-        for band, photons in enumerate(emission.sum(axis=1)):
+        emitted, absorbed = (
+            total * size**3 for total in domain.totals(emission, kappa[:stages] * flux)
+        )
+        for band in range(stages):
             # Each band's photons carry the mean energy of the electrons that made them, so that
             # the heat which they leave is the cooling which they took.
-            carried = float(heat[band].sum()) / (float(photons) or 1)
+            energy, photons = domain.totals(heat[band], emission[band])
+            carried = energy / (photons or 1)
             for stage in range(band):
                 shine(stage, band, flux[band], carried)
             # The chemistry keeps the photons implicit that return to their own species and cell.
@@ -97,7 +107,7 @@ def transport(
     if any(radiation.background):
         flux, _ = swept(np.zeros_like(kappa), np.array(radiation.background[:bands]))
         emitted += entering(mesh, radiation)
-        absorbed += float((kappa * flux).sum()) * size**3
+        absorbed += domain.totals(kappa * flux)[0] * size**3
         for stage in range(stages):
             for band in range(stage, bands):
                 shine(stage, band, flux[band], radiation.background_heat[band])

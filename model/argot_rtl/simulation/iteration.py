@@ -20,7 +20,7 @@ from argot_rtl.chemistry.constants import THRESHOLDS
 from argot_rtl.simulation.backend import Backend, Sweep
 from argot_rtl.simulation.diffuse import Diffuse, transport
 from argot_rtl.simulation.records import Budget
-from argot_rtl.simulation.setup import Setup
+from argot_rtl.simulation.setup import Setup, box_cells
 from argot_rtl.sources.scene import Scene
 
 _THRESHOLD_SIGMA = np.diag(atomic.cross_sections(THRESHOLDS))[:, None]
@@ -58,6 +58,7 @@ class Iteration:
 
     def __init__(self, setup: Setup, sweep: Sweep, backend: Backend) -> None:
         self._setup, self._sweep, self._backend = setup, sweep, backend
+        self._domain = backend.domain
         self._art = setup.radiation.diffuse == "art"
         self.seconds: dict[str, float] = {"argot": 0.0, "art": 0.0}
         self.straggler = Straggler((0, 0, 0), 0.0)
@@ -65,7 +66,7 @@ class Iteration:
 
     def attempt(self, gas: Cells, scene: Scene, dt: float) -> Converged | Failed:
         """Try to advance the gas by `dt`."""
-        setup, shape = self._setup, (gas.stages, *self._setup.mesh.cells)
+        setup, shape = self._setup, (gas.stages, *box_cells(self._setup.box))
         nuclei = gas.hydrogen * gas.abundances()
         sigma = self._backend.put(_THRESHOLD_SIGMA[: gas.stages])
         trace = _TRACE / (1 + nuclei * sigma * setup.mesh.cell_size)
@@ -78,7 +79,10 @@ class Iteration:
             diffuse = None
             if self._art or any(setup.radiation.background):
                 sweep = partial(self._timed_sweep, rays)
-                diffuse = transport(sweep, setup.mesh, setup.radiation, density, emission, heat)
+                where = setup.part, self._domain
+                diffuse = transport(
+                    sweep, setup.mesh, setup.radiation, density, emission, heat, *where
+                )
             with self.clock("argot"):
                 light = rays()
             if diffuse:
@@ -94,17 +98,16 @@ class Iteration:
                 shift = np.abs(out.emission - emission) / np.where(scale > 0, scale, 1)
                 change = np.maximum(change, shift)
                 emission, heat = out.emission, out.emitted_heat
-            seen, worst = out.seen, float(change.max())
+            seen, worst = out.seen, self._worst(change.reshape(shape))
 
-            if worst <= setup.stepping.tolerance:
+            if worst.change <= setup.stepping.tolerance:
                 after = gas._replace(fractions=out.fractions, temperature=out.temperature)
                 with self.clock("argot"):
                     escaped = self._backend.escaped(scene, density.reshape(shape))
                 budget = self._budget(gas, after, out, diffuse, scene.emitted, escaped, dt)
                 return Converged(after, budget, passes)
-            _, *cell = np.unravel_index(int(change.argmax()), shape)
-            self.straggler = Straggler(tuple(map(int, cell)), worst)
-            if np.isnan(worst):
+            self.straggler = worst
+            if np.isnan(worst.change):
                 break
         return Failed(passes)
 
@@ -116,6 +119,13 @@ class Iteration:
         yield
         self._backend.wait()
         self.seconds[name] += perf_counter() - start
+
+    def _worst(self, change: Array) -> Straggler:
+        """Return the mesh's cell that changed the most. A NaN is worse than any number."""
+        _, *index = np.unravel_index(int(change.argmax()), change.shape)
+        cell = tuple(int(i) + at.start for i, at in zip(index, self._setup.box, strict=True))
+        worse = partial(max, key=lambda each: (np.isnan(each.change), each.change))
+        return self._domain.combine(Straggler(cell, float(change.max())), worse)
 
     def _illuminate(self, scene: Scene, density: Array) -> Light:
         return self._backend.illuminate(scene, density)[0]
@@ -149,16 +159,18 @@ class Iteration:
         dt: float,
     ) -> Budget:
         volume = self._setup.mesh.cell_size**3
-        recombined = out.recombined.sum() + (out.emission.sum() if self._art else 0)
         freed = before.hydrogen * (after.electrons() - before.electrons())
+        ionized, recombined, ground, collisional = self._domain.totals(
+            freed, out.recombined, out.emission, out.collisional
+        )
         return Budget(
             emitted=emitted * dt,
             escaped=escaped * dt,
             diffuse_emitted=diffuse.emitted * dt if diffuse else 0.0,
             diffuse_absorbed=diffuse.absorbed * dt if diffuse else 0.0,
-            ionized=float(freed.sum()) * volume,
-            recombined=float(recombined) * volume * dt,
-            collisional=float(out.collisional.sum()) * volume * dt,
+            ionized=ionized * volume,
+            recombined=(recombined + ground if self._art else recombined) * volume * dt,
+            collisional=collisional * volume * dt,
         )
 
 

@@ -12,7 +12,7 @@ from argot_rtl.simulation.control import StepControl, first_steps
 from argot_rtl.simulation.diffuse import entering
 from argot_rtl.simulation.iteration import Failed, Iteration
 from argot_rtl.simulation.records import Budget, ConvergenceError, Seconds, State, Step
-from argot_rtl.simulation.setup import Field, Setup
+from argot_rtl.simulation.setup import Field, Setup, box_cells
 from argot_rtl.sources.scene import arrange
 
 __all__ = ["Sweep", "evolve", "initial_state"]
@@ -44,6 +44,7 @@ def evolve(
         False takes the plain numpy form of the rays and the chemistry, which is far slower.
     backend
         Where the gas lies, if not on the CPU. Only a state at an output time comes to the host.
+        With `setup.part`, it must have the domain of that box, and the states are the box's.
 
     Raises
     ------
@@ -60,7 +61,8 @@ def evolve(
 
     backend = backend or on_the_cpu(compiled=compiled)
     gas = Cells(*map(backend.put, gas))
-    iteration, control = Iteration(setup, sweep, backend), StepControl(setup.stepping, pace)
+    domain, iteration = backend.domain, Iteration(setup, sweep, backend)
+    control = StepControl(setup.stepping, pace, domain)
     switches = {source.until for source in setup.sources if source.until < setup.times[-1]}
     for stop in sorted({*outputs, *switches}):
         while time < stop:
@@ -77,7 +79,7 @@ def evolve(
             if time == 0 and not setup.gas.isothermal:
                 photons = scene.emitted + entering(mesh, setup.radiation)
                 brightest = scene.tree.rate[scene.tree.side == 0].max(initial=0)
-                control.start(stop, *first_steps(gas, mesh, photons, float(brightest)))
+                control.start(stop, *first_steps(gas, mesh, photons, float(brightest), domain))
 
             passes = retries = 0
             while True:
@@ -116,11 +118,12 @@ def _restored(gas: Cells, state: State) -> Cells:
 
 def _initial(setup: Setup) -> Cells:
     def flat(value: Field) -> Array:
-        return np.broadcast_to(value, setup.mesh.cells).flatten()
+        return np.broadcast_to(value, box_cells(setup.box)).flatten()
 
     gas = setup.gas
     mass, ionized = flat(gas.helium_mass_fraction), flat(gas.ionized_fraction)
-    fractions = [1 - ionized, ionized, *map(flat, _helium_at_start(setup) if mass.any() else ())]
+    stages = _helium_at_start(setup) if setup.has_helium else ()
+    fractions = [1 - ionized, ionized, *map(flat, stages)]
     helium = mass / (HELIUM_MASS * (1 - mass))
     return Cells(flat(gas.hydrogen_density), helium, np.array(fractions), flat(gas.temperature))
 
@@ -132,7 +135,7 @@ def _helium_at_start(setup: Setup) -> tuple[Field, Field, Field]:
 
 def _state(setup: Setup, gas: Cells, time: float) -> State:
     """Return read-only views of the gas. With no helium at all, its fractions never change."""
-    shape = setup.mesh.cells
+    shape = box_cells(setup.box)
     flat = (gas.hydrogen, gas.hydrogen * gas.helium, *gas.fractions, gas.temperature)
     *cubes, temperature = (array.reshape(shape) for array in flat)
     idle = _helium_at_start(setup) if gas.stages == 1 else ()

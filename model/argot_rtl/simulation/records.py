@@ -1,6 +1,6 @@
 """What a simulation gives back: the state of the gas, and a record of each step."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from math import inf
 
 import numpy as np
@@ -29,6 +29,10 @@ class State:
     x_HeIII: Array = field(repr=False)
     temperature: Array = field(repr=False)
     """K."""
+
+    def cubes(self) -> dict[str, Array]:
+        """Return all of them by name."""
+        return {each.name: getattr(self, each.name) for each in fields(State)[1:]}
 
     @property
     def n_e(self) -> Array:

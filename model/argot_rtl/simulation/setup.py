@@ -195,6 +195,8 @@ class Setup:
     """It sets the microwave background for Compton cooling. The box does not expand."""
     part: Box | None = None
     """If the mesh is shared between processes, the cells whose gas this one holds. See `box`."""
+    helium_elsewhere: bool = False
+    """True if another part has helium. Then this one must carry its stages too."""
 
     def __post_init__(self) -> None:
         parts = {"mesh": Mesh, "gas": Gas, "radiation": Radiation, "stepping": Stepping}
@@ -207,7 +209,7 @@ class Setup:
                 raise InputError(
                     f"{name} has shape {np.shape(value)} but {holder} has {cells} cells"
                 )
-        require_room(self.box, self._has_helium, self.radiation)
+        require_room(self.box, self.has_helium, self.radiation)
         times = checks.real("times", self.times)
         if times.ndim != 1 or not times.size:
             raise InputError("times must be a list of at least one output time")
@@ -230,11 +232,12 @@ class Setup:
     @property
     def memory(self) -> int:
         """The bytes that the run's arrays take at their peak, for the box."""
-        return _memory(self.box, self._has_helium, self.radiation)
+        return _memory(self.box, self.has_helium, self.radiation)
 
     @property
-    def _has_helium(self) -> bool:
-        return bool(np.any(self.gas.helium_mass_fraction))
+    def has_helium(self) -> bool:
+        """Whether any cell of the mesh has."""
+        return self.helium_elsewhere or bool(np.any(self.gas.helium_mass_fraction))
 
     def _checked_sources(self) -> tuple[Source, ...]:
         if not isinstance(self.sources, Sequence):

@@ -52,14 +52,19 @@ def escaped(scene: Scene, density: Array, threads: int | None = None) -> float:
     return total
 
 
-def medium(scene: Scene, density: Array) -> ray.Medium:
-    """Return the gas as the compiled rays take it."""
-    sigma = scene.cross_section / ray.SIGMA
+def medium(scene: Scene, density: Array, origin: tuple[int, int, int] = (0, 0, 0)) -> ray.Medium:
+    """Return the gas [absorber, x, y, z] as the compiled rays take it."""
+    sigma, (_, x, y, z) = scene.cross_section / ray.SIGMA, density.shape
     return ray.Medium(
         density=density.ravel().reshape(len(density), -1),
-        shape=scene.shape,
+        shape=(x, y, z),
         cell_size=float(scene.cell_size),
         sigma=sigma.astype(np.float32),
         heat=(sigma * scene.excess / EV).astype(np.float32),
         opaque=ray.OPAQUE / scene.cell_size / float(scene.cross_section[0].min(initial=1)),
+        mesh=scene.shape,
+        origin=origin,
+        ledger=ray.Ledger(
+            ray.TRACE, np.empty(1, np.int64, like=density), np.empty((1, 1), like=density)
+        ),
     )

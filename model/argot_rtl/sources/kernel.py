@@ -5,7 +5,7 @@ from math import atan2, ceil, copysign, floor, inf, pi, sqrt
 from argot_rtl.art.block import Floats
 from argot_rtl.chemistry.cells import Array, Light
 from argot_rtl.compiled import inlined, kernel
-from argot_rtl.sources.ray import Medium, Triple, absorb, columns, of_cell, transmitted
+from argot_rtl.sources.ray import Medium, Triple, absorb, cast, of_cell, transmitted
 from argot_rtl.sources.scene import GRAZING, MARGIN, NEAR, STRETCH, WINDOW
 from argot_rtl.sources.tree import Tree
 
@@ -16,9 +16,10 @@ def light_cells(
 ) -> int:
     """Add the point sources' light to the cells from `first` to before `end`. Count the rays."""
     _, rows, depth = gas.shape
+    x, y, z = gas.origin[0] + 0.5, gas.origin[1] + 0.5, gas.origin[2] + 0.5
     rays = 0
     for cell in range(first, end):
-        target = (cell // (rows * depth) + 0.5, cell // depth % rows + 0.5, cell % depth + 0.5)
+        target = (cell // (rows * depth) + x, cell // depth % rows + y, cell % depth + z)
         node = 0
         while node < len(tree.side):
             way = _way(tree, node, target)
@@ -30,7 +31,7 @@ def light_cells(
             if reach >= NEAR:
                 chord = sqrt(squared) / reach
                 photons = tree.rate[node] / (4 * pi * chord * (squared + chord**2 / 12))
-                column = columns(gas, target, way, 0.5)
+                column = cast(gas, cell, target, way, 0.5)
                 absorb(gas, cell, share, node, photons, column, chord, light)
                 rays += 1
             elif reach > 1 or not _in_core(gas, tree, node, target):
@@ -40,7 +41,7 @@ def light_cells(
                     if abs(way[axis]) > 0.5:
                         face = _shifted(target, axis, copysign(0.5, way[axis]))
                         photons = tree.rate[node] * angles[axis] / (4 * pi)
-                        column = columns(gas, face, _way(tree, node, face), 0.0)
+                        column = cast(gas, cell, face, _way(tree, node, face), 0.0)
                         absorb(gas, cell, share, node, photons, column, chord, light)
                         rays += 1
             else:
@@ -71,12 +72,12 @@ def _light_core(
                         continue
                     weight = _solid_angle(height, u + 0.5 - source[across], v + 0.5 - source[up])
                     weight /= 4 * pi
-                    stretch = 1 + STRETCH * weight * (0 < plane < gas.shape[axis])
+                    stretch = 1 + STRETCH * weight * (0 < plane < gas.mesh[axis])
                     column = 0.0, 0.0, 0.0
                     if enters > 0:
                         way = _scaled(back, enters)
                         start = source[0] - way[0], source[1] - way[1], source[2] - way[2]
-                        column = _scaled(columns(gas, start, way, 0.0), stretch)
+                        column = _scaled(cast(gas, cell, start, way, 0.0), stretch)
                     chord = (leaves - enters) * sqrt(back[0] ** 2 + back[1] ** 2 + back[2] ** 2)
                     photons = tree.rate[node] * weight
                     absorb(gas, cell, share, node, photons, column, chord * stretch, light)
@@ -117,7 +118,7 @@ def through_faces(
                 continue
             if way[axis] != 0:
                 point = _aim(tree, node, target, axis)
-                column = columns(gas, point, _way(tree, node, point), 0.0)
+                column = cast(gas, face, point, _way(tree, node, point), 0.0)
                 if column[0] < gas.opaque:
                     seen = _solid_angle(abs(way[axis]), way[(axis + 1) % 3], way[(axis + 2) % 3])
                     total += tree.rate[node] * seen * transmitted(gas, share, node, column)
@@ -150,7 +151,7 @@ def _scaled(triple: Triple, factor: float) -> Triple:
 def _core(gas: Medium, source: Array, axis: int) -> tuple[int, int]:
     """Return the two planes across `axis` that bound a source's core."""
     low, high = floor(source[axis] - MARGIN), ceil(source[axis] + MARGIN)
-    return max(int(low), 0), min(int(high), gas.shape[axis])
+    return max(int(low), 0), min(int(high), gas.mesh[axis])
 
 
 @inlined

@@ -8,6 +8,7 @@ from math import floor, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from argot_rtl.art.block import Floats
 from argot_rtl.art.segment import emg
@@ -28,8 +29,25 @@ _SHORT = 1e-10
 _ZERO, _THINNEST, _THICKEST = np.float32(0), np.float32(1e-12), 1e18
 
 
+TRACE, LIST, LOOK_UP = range(3)
+"""What a walk of the tree does for the columns of a ray: see `Ledger`."""
+
+
+class Ledger(NamedTuple):
+    """The rays of some targets, for a walk that cannot TRACE them, as it holds only a box.
+
+    A first walk LISTs them. Once their columns are known, a second walk LOOKs them UP.
+    """
+
+    mode: int
+    next: NDArray[np.int64]
+    """[target] The row of the next ray of each cell or face."""
+    rows: Array
+    """[ray, number] The two ends of each ray, or its three columns. With none, rays are counted."""
+
+
 class Medium(NamedTuple):
-    """The gas, as the rays see it."""
+    """The gas in a box of the mesh, as the rays see it. The box is mostly all of it."""
 
     density: Array
     """[absorber, cell] cm⁻³."""
@@ -41,6 +59,28 @@ class Medium(NamedTuple):
     """[absorber, frequency] `sigma` times the heat of an ionization in eV."""
     opaque: float
     """The sum of HI densities, cell by cell, that makes a ray opaque."""
+    mesh: tuple[int, int, int]
+    origin: tuple[int, int, int]
+    """The shape of the whole mesh, and the box's first cell."""
+    ledger: Ledger
+
+
+@inlined
+def cast(gas: Medium, target: int, start: Triple, way: Triple, skip: float) -> Triple:
+    """Return the `columns` of a target's next ray. One that is only listed counts as opaque."""
+    mode, rows = gas.ledger.mode, gas.ledger.rows
+    if mode == TRACE:
+        return columns(gas, start, way, skip)
+    row = gas.ledger.next[target]
+    gas.ledger.next[target] = row + 1
+    if mode == LOOK_UP:
+        return rows[row, 0], rows[row, 1], rows[row, 2]
+    if len(rows):
+        skipped = skip / max(abs(way[0]), abs(way[1]), abs(way[2]))
+        for axis in range(3):
+            rows[row, axis] = start[axis] + skipped * way[axis]
+            rows[row, 3 + axis] = start[axis] + way[axis]
+    return inf, inf, inf
 
 
 @inlined
@@ -131,7 +171,7 @@ def absorb(
     light: Light,
 ) -> None:
     """Add the light of a ray that would bring `photons` per second to the cell in a vacuum."""
-    if column[0] >= gas.opaque:
+    if column[0] >= gas.opaque or gas.ledger.mode == LIST:
         return
     sigma, heat, unit = gas.sigma, gas.heat, gas.cell_size * SIGMA
     far, own = _depths(column, unit), _depths(of_cell(gas.density, cell), unit * chord)

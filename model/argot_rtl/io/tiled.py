@@ -1,0 +1,115 @@
+"""Files that are written a tile at a time, so that a stand-in for a cube serves as well as one."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from io import RawIOBase
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import numpy as np
+
+from argot_rtl.io.atomic import replacing, replacing_hdf5
+from argot_rtl.simulation.domain import tiles
+
+
+def write_npz(path: Path, arrays: Mapping[str, Any]) -> None:
+    """Write what `np.savez` would, always in C order."""
+    with replacing(path) as file, ZipFile(file, "w") as archive:
+        for name, array in _sliceable(arrays).items():
+            kind = np.lib.format.dtype_to_descr(array.dtype)
+            header = {"descr": kind, "fortran_order": False, "shape": array.shape}
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array_header_1_0(member, header)
+                for tile in tiles(array.shape):
+                    member.write(np.asarray(array[tile], array.dtype).tobytes())
+
+
+def write_hdf5(
+    path: Path,
+    arrays: Mapping[str, Any],
+    attributes: Mapping[str, Any],
+    units: Mapping[str, str] | None = None,
+    **filters: object,
+) -> None:
+    """Write datasets. With stand-ins among them, the file is not put together in memory."""
+    arrays, failures = _sliceable(arrays), list[OSError]()
+    held = all(isinstance(array, np.ndarray) for array in arrays.values())
+    with replacing_hdf5(path) if held else _streaming_hdf5(path, failures) as root:
+        root.attrs.update(attributes)
+        for name, array in arrays.items():
+            dataset = root.create_dataset(name, shape=array.shape, dtype=array.dtype, **filters)
+            if units:
+                dataset.attrs["unit"] = units[name]
+            for tile in tiles(array.shape, dataset.chunks):
+                dataset[tile] = array[tile]
+                if failures:
+                    return
+
+
+def _sliceable(arrays: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: array if getattr(array, "shape", ()) else np.asarray(array)
+        for name, array in arrays.items()
+    }
+
+
+@contextmanager
+def _streaming_hdf5(path: Path, failures: list[OSError]) -> Iterator[Any]:
+    """Do as `replacing_hdf5` does. A write that fails is noted, and raised after the block."""
+    import h5py  # It is slow to import.
+
+    with replacing(path) as file:
+        with h5py.File(_Unfailing(file.fileno(), failures), "w") as root:
+            yield root
+        if failures:
+            raise failures[0]
+
+
+class _Unfailing(RawIOBase):
+    """A file that keeps in memory what the disk refuses, as HDF5 may crash on a failed write."""
+
+    def __init__(self, descriptor: int, failures: list[OSError]) -> None:
+        self._descriptor, self._failures = descriptor, failures
+        self._place = self._size = 0
+        self._kept: list[tuple[int, bytes]] = []
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._place = offset + (0, self._place, self._size)[whence]
+        return self._place
+
+    def write(self, buffer: Any) -> int:
+        left = data = bytes(buffer)
+        with self._noted():
+            while left and not self._failures:
+                done = os.pwrite(self._descriptor, left, self._place + len(data) - len(left))
+                left = left[done:]
+        if left:
+            self._kept.append((self._place, data))
+        self._size = max(self._size, self.seek(len(data), os.SEEK_CUR))
+        return len(data)
+
+    def readinto(self, buffer: Any) -> int:
+        view, start = memoryview(buffer).cast("B"), self._place
+        with self._noted():
+            view[:] = os.pread(self._descriptor, len(view), start).ljust(len(view), b"\0")
+        for place, data in self._kept:
+            first, end = max(place, start), min(place + len(data), start + len(view))
+            if first < end:
+                view[first - start : end - start] = data[first - place : end - place]
+        self._place += len(view)
+        return len(view)
+
+    def truncate(self, size: int | None = None) -> int:
+        self._size = self._place if size is None else size
+        with self._noted():
+            os.ftruncate(self._descriptor, self._size)
+        return self._size
+
+    @contextmanager
+    def _noted(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._failures.append(error)

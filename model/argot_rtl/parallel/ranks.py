@@ -1,0 +1,171 @@
+"""Messages between the ranks, such that an error on one rank reaches them all.
+
+They are all non-blocking, and between two ranks. A rank in one of MPI's own waits would keep its
+core busy, and could not be told that the rank for which it waits has failed.
+"""
+
+import pickle
+import time
+import traceback
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
+
+from mpi4py import MPI
+
+from argot_rtl.parallel.signals import Signals
+
+Value = TypeVar("Value")
+
+_DATA, _ALARM = 0, 1
+
+# A rank that waits sleeps for this share of the time that it has waited, but at most so many s.
+_NAP_SHARE, _LONGEST_NAP = 0.25, 4e-3
+
+
+class Ranks:
+    """The ranks of a communicator. Messages from one rank to another keep their order."""
+
+    def __init__(self, communicator: MPI.Comm, signals: Signals) -> None:
+        self._communicator, self._signals = communicator, signals
+        self.rank, self.size = communicator.rank, communicator.size
+        self._sending: list[MPI.Request] = []
+        self._arriving: defaultdict[int, deque[MPI.Request]] = defaultdict(deque)
+        self._alarm: BaseException | None = None
+        self._alarmed, self._depth = False, 0
+
+    def send(self, rank: int, value: object, tag: int = _DATA) -> None:
+        """Start to send a copy of a value, and return at once."""
+        self._sending.append(self._communicator.issend(value, rank, tag))
+
+    def receive(self, rank: int) -> Any:
+        """Wait for the next value from a rank. If any rank fails meanwhile, raise its error."""
+        queue = self._arriving[rank]
+        for _ in self._polls():
+            self._signals.check()
+            if self._alarm:
+                self._alarmed = True
+                raise self._alarm
+            if queue and queue[0].Get_status():
+                break
+        return queue.popleft().wait()
+
+    def combine(self, value: Value, how: Callable[[Value, Value], Value]) -> Value:
+        """Join the values of all ranks in their order, along a tree. All get the same bits."""
+        self._signals.check()
+        strides = [1 << bit for bit in range(self.size.bit_length())]
+        below = [self.rank + stride for stride in strides if self.rank % (2 * stride) == 0]
+        below = [rank for rank in below if rank < self.size]
+        for rank in below:
+            value = how(value, self.receive(rank))
+        if self.rank:
+            above = self.rank & (self.rank - 1)
+            self.send(above, value)
+            value = self.receive(above)
+        for rank in reversed(below):
+            self.send(rank, value)
+        return value
+
+    def exchange(self, values: Sequence[Any]) -> list[Any]:
+        """Give each rank its value, and return the one that each gives to this."""
+        for rank, value in enumerate(values):
+            if rank != self.rank:
+                self.send(rank, value)
+        return [own if rank == self.rank else self.receive(rank) for rank, own in enumerate(values)]
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        """Run a block on all ranks. If it fails on any, raise the same error on all.
+
+        Of several errors, that of the lowest rank counts. Afterwards no message is under way.
+        """
+        self._depth += 1
+        try:
+            yield
+        except BaseException as error:
+            self._settle(None if self._alarmed else _portable(error, self.rank))
+            raise
+        else:
+            self._settle(None)
+        finally:
+            self._depth -= 1
+
+    @contextmanager
+    def first(self, count: int) -> Iterator["Ranks | None"]:
+        """Run a block `together` on the first ranks. The others get None, and then sleep."""
+        with self.together():
+            pass  # A rank that has failed would never come to the split.
+        communicator = self._communicator.Split(self.rank < count)
+        some = Ranks(communicator, self._signals)
+        with self.together(), closing(some), some.together():
+            yield some if self.rank < count else None
+
+    def close(self) -> None:
+        """Free the communicator."""
+        self._communicator.Free()
+
+    def _polls(self) -> Iterator[None]:
+        """Move all messages along and yield, again and again, with a nap between."""
+        status, started = MPI.Status(), time.perf_counter()
+        while True:
+            while message := self._communicator.improbe(status=status):
+                if status.tag == _ALARM:
+                    error = message.recv()
+                    self._alarm = self._alarm or error
+                else:
+                    self._arriving[status.source].append(message.irecv())
+            self._sending = [request for request in self._sending if not request.Test()]
+            yield
+            time.sleep(min(_NAP_SHARE * (time.perf_counter() - started), _LONGEST_NAP))
+
+    def _settle(self, own: BaseException | None) -> None:
+        """Wait for all ranks to come to the end of this block, and raise the first error."""
+        while True:
+            self._drain(own)
+            errors, depths = zip(*self._communicator.allgather((own, self._depth)), strict=True)
+            own = next(filter(None, errors), None)
+            # Others may be ending a block within this one, which this rank never reached.
+            if self._depth == max(depths):
+                break
+        if own:
+            self._signals.ignore()
+            raise own from None
+
+    def _drain(self, own: BaseException | None) -> None:
+        """Raise the alarm if this rank has an error. Drop all messages, until none is left."""
+        if own:
+            for rank in {*range(self.size)} - {self.rank}:
+                self.send(rank, own, _ALARM)
+        # A synchronous send ends only once it is matched, so after the barrier all of them are.
+        barrier = None
+        for _ in self._polls():
+            if barrier is None:
+                barrier = None if self._sending else self._communicator.Ibarrier()
+            elif barrier.Test():
+                break
+        MPI.Request.Waitall([request for queue in self._arriving.values() for request in queue])
+        self._arriving.clear()
+        self._alarm, self._alarmed = None, False
+
+
+@contextmanager
+def all_of(communicator: MPI.Comm) -> Iterator[Ranks]:
+    """Run a block `together` on a communicator's ranks, apart from its owner's messages."""
+    with (
+        Signals() as signals,
+        closing(Ranks(communicator.Dup(), signals)) as ranks,
+        ranks.together(),
+    ):
+        yield ranks
+
+
+def _portable(error: BaseException, rank: int) -> BaseException:
+    """Return a copy that can be sent. A traceback cannot be, so it goes along as a note."""
+    try:
+        copy: BaseException = pickle.loads(pickle.dumps(error))
+    except Exception:
+        copy = RuntimeError(f"{type(error).__name__}: {error}")
+    trace = "".join(traceback.format_exception(error)).rstrip()
+    copy.__notes__ = getattr(error, "__notes__", [f"On rank {rank}:\n{trace}"])
+    return copy

@@ -1,0 +1,46 @@
+"""Ctrl-C and SIGTERM, held back until a rank next talks to the others.
+
+A launcher passes a signal on to each rank at another moment. It must not cut a message in two, nor
+the checkpoint that the ranks are already writing because one of them had it sooner.
+"""
+
+import signal
+from threading import current_thread, main_thread
+from typing import Any, Self
+
+_DEFAULTS: dict[int, Any] = {
+    signal.SIGINT: signal.default_int_handler,
+    signal.SIGTERM: signal.SIG_DFL,
+}
+
+
+class Signals:
+    """Takes both signals within a `with` block. A handler of the caller's own is left in place."""
+
+    def __init__(self) -> None:
+        self._received: str | None = None
+        self._ignored = False
+        self._taken: list[int] = []
+
+    def __enter__(self) -> Self:
+        if current_thread() is main_thread():
+            self._taken = [each for each in _DEFAULTS if signal.getsignal(each) == _DEFAULTS[each]]
+        for number in self._taken:
+            signal.signal(number, self._note)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number in self._taken:
+            signal.signal(number, _DEFAULTS[number])
+
+    def check(self) -> None:
+        """Raise `KeyboardInterrupt` if a signal has come."""
+        if self._received and not self._ignored:
+            raise KeyboardInterrupt(self._received)
+
+    def ignore(self) -> None:
+        """Take no more notice, as the ranks are on their way out."""
+        self._ignored = True
+
+    def _note(self, number: int, _: object) -> None:
+        self._received = signal.Signals(number).name

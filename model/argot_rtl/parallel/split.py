@@ -1,0 +1,134 @@
+"""The `Domain` of a mesh whose boxes lie on several ranks."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from math import floor, prod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from argot_rtl import cuda
+from argot_rtl.parallel.grid import Grid, Triple, overlap
+from argot_rtl.parallel.launch import on_this_node
+from argot_rtl.simulation.domain import WHOLE, Cubes, Domain, Value
+from argot_rtl.simulation.setup import Box, Part, box_cells
+
+if TYPE_CHECKING:
+    from argot_rtl.parallel.ranks import Ranks
+
+
+def part_of(ranks: "Ranks | None") -> Part | None:
+    """Return what tells a reader this rank's box. A rank that is left over reads the last."""
+    if ranks is None:
+        return None
+
+    def box(cells: Triple) -> Box:
+        grid = Grid.of(cells, ranks.size)
+        return grid.box(min(ranks.rank, grid.count - 1))
+
+    return box
+
+
+@contextmanager
+def sharing(ranks: "Ranks | None", cells: Triple) -> Iterator[Domain | None]:
+    """Share a mesh among the ranks, if any, for a block. Those that are left over get None."""
+    if ranks is None:
+        yield WHOLE
+        return
+    grid = Grid.of(cells, ranks.size)
+    with ranks.first(grid.count) as holders:
+        yield Split(holders, grid, spare=ranks.size - grid.count) if holders else None
+
+
+class Split(Domain):
+    """One rank's share of the mesh."""
+
+    def __init__(self, ranks: "Ranks", grid: Grid, spare: int = 0) -> None:
+        self.ranks, self.grid = ranks, grid
+        idle = f" ({spare} idle, as the mesh is small)" if spare else ""
+        self.layout = f"{ranks.size + spare} ranks as {'x'.join(map(str, grid.boxes))}{idle}"
+        self.leads = ranks.rank == 0
+        self.box, self.origin = grid.box(ranks.rank), grid.origin(ranks.rank)
+
+    def take_gpu(self) -> None:
+        """Deal the node's GPUs out to its ranks. Raise `GpuError` if there is none."""
+        cuda.require()
+        from argot_rtl.cuda import device
+
+        device.select(list(on_this_node(self.ranks)).index(self.ranks.rank))
+
+    def combine(self, value: Value, how: Callable[[Value, Value], Value]) -> Value:
+        """Join the values of all boxes."""
+        return self.ranks.combine(value, how)
+
+    def together(self) -> AbstractContextManager[None]:
+        """Make an error in a block that of all ranks."""
+        return self.ranks.together()
+
+    def quantile(self, values: Any, share: float) -> float:
+        """Find the two values beside the quantile bit by bit, from counts alone."""
+        place = share * (prod(self.grid.cells) - 1)
+        smaller = floor(place) + np.arange(1 + (place % 1 > 0))
+        # Floats that are at least 0 have the order of their bits.
+        bits = np.zeros(len(smaller), np.int64)
+        for bit in reversed(range(63)):
+            trials = bits | 1 << bit
+            counts = [int((values < trial).sum()) for trial in trials.view(np.float64).tolist()]
+            bits = np.where(self.sum(np.array(counts)) <= smaller, trials, bits)
+        return float(np.quantile(bits.view(np.float64), place % 1))
+
+    def lead(self, work: Callable[[Cubes], Value], cubes: Cubes | None = None) -> Value:
+        """Call `work` on the first rank. The others meanwhile send the cells that it asks for."""
+        result: Any = None
+        cubes = cubes or {}
+        if self.leads:
+            result = work({name: _Whole(self, name, cube) for name, cube in cubes.items()})
+            for rank in range(1, self.ranks.size if cubes else 1):
+                self.ranks.send(rank, None)
+        else:
+            while cubes and (request := self.ranks.receive(0)):
+                name, index = request
+                self.ranks.send(0, cubes[name][index])
+        value: Value = self.combine(result, lambda first, _: first)
+        return value
+
+    def moved(self, cube: NDArray[Any], old: Grid, new: Grid) -> NDArray[Any]:
+        """From this rank's box [band, x, y, z] in one grid, return its box in another."""
+        if old == new:
+            return cube
+        ranks = range(self.ranks.size)
+        given, wanted = old.box(self.ranks.rank), new.box(self.ranks.rank)
+        leaving = (overlap(given, new.box(rank)) for rank in ranks)
+        parts = self.ranks.exchange([at and cube[:, *at] for at in leaving])
+        result = np.empty((len(cube), *box_cells(wanted)), cube.dtype)
+        for rank in ranks:
+            if at := overlap(wanted, old.box(rank)):
+                result[:, *at] = parts[rank]
+        return result
+
+
+class _Whole:
+    """Stands for a whole cube on the first rank, and fetches the slices that are taken of it."""
+
+    def __init__(self, split: Split, name: str, own: NDArray[Any]) -> None:
+        self._ranks, self._name, self._own = split.ranks, name, own
+        self._boxes = [split.grid.box(rank) for rank in range(split.grid.count)]
+        self.shape, self.dtype = (*own.shape[:-3], *split.grid.cells), own.dtype
+
+    def __getitem__(self, index: tuple[slice, ...]) -> NDArray[Any]:
+        index = tuple(slice(*at.indices(n)[:2]) for at, n in zip(index, self.shape, strict=True))
+        bands, wanted = index[:-3], index[-3:]
+        sources = {
+            rank: (*bands, *at)
+            for rank, box in enumerate(self._boxes)
+            if (at := overlap(box, wanted))
+        }
+        for rank in sources.keys() - {0}:
+            self._ranks.send(rank, (self._name, sources[rank]))
+        result = np.empty([at.stop - at.start for at in index], self.dtype)
+        for rank, at in sources.items():
+            part = self._ranks.receive(rank) if rank else self._own[at]
+            place: Any = ..., *(overlap(wanted, self._boxes[rank]) or ())
+            result[place] = part
+        return result
