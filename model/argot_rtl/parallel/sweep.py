@@ -1,5 +1,6 @@
 """One sweep of a mesh that is split among ranks."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from argot_rtl import api
-from argot_rtl.art.block import Block
-from argot_rtl.art.problem import Progress, Sums
+from argot_rtl.art.block import Block, Floats
+from argot_rtl.art.problem import Problem, Progress, Sums
 from argot_rtl.art.result import Result
 from argot_rtl.art.scaling import Part, prepare
 from argot_rtl.errors import InputError
@@ -49,27 +50,42 @@ def sweep(
     **_: object,
 ) -> Result:
     """Do `argot_rtl.sweep` with the other ranks. The cubes and the result are this rank's box."""
-    home, ranks = split.grid, split.ranks
-    part = Part(home.cells, split.origin, lambda values: split.combine(values, np.maximum))
+    part = Part(split.grid.cells, split.origin, lambda values: split.combine(values, np.maximum))
     problem, scaling = prepare(kappa, source, cell_size, nside, background, part)
-    depth, scaled_source, light = problem.as_float32()
-    table, totals = problem.geometry, np.zeros((2, *depth.shape), np.float32)
+    totals, traced = np.zeros((2, *problem.depth.shape), np.float32), 0
+    with _engine(split, engine) as (make_block, at_once):
+        for first in range(0, len(problem.depth), at_once):
+            bands = slice(first, first + at_once)
+            cubes = problem.depth[bands], problem.source[bands], problem.background[bands]
+            some = Problem(*cubes, problem.geometry)
+            for grid, axes in _grids(split.grid, engine).items():
+                for rays in _trace(split, some, grid, axes, make_block, totals[:, bands]):
+                    traced += rays
+                    if progress:
+                        progress(traced / len(problem.depth) / len(problem.geometry.axis))
+    return scaling.result(Sums(totals[0], totals[1], {"ranks": split.ranks.size}), engine)
 
-    traced = 0
-    with _engine(split, engine) as make_block:
-        for grid, axes in _grids(home, engine).items():
-            cubes = (split.moved(cube, home, grid) for cube in (depth, scaled_source))
-            block = make_block(*cubes, light, table, grid.origin(ranks.rank))
-            for batch in wavefront.schedule(table.nside, tuple(axes), grid, ranks.rank):
-                wavefront.trace(block, batch, grid, ranks)
-                traced += len(batch.rows)
-                if progress:
-                    progress(traced / len(table.axis))
-            sums = block.sums()
-            del block
-            for total, cube in zip(totals, (sums.a, sums.b), strict=True):
-                total += split.moved(cube, grid, home)
-    return scaling.result(Sums(totals[0], totals[1], {**sums.stats, "ranks": ranks.size}), engine)
+
+def _trace(
+    split: Split,
+    problem: Problem,
+    grid: Grid,
+    axes: list[int],
+    make_block: Callable[..., Block],
+    totals: Floats,
+) -> Iterator[int]:
+    """Add the sums of some dominant axes. Yield each batch's directions times the bands."""
+    home, rank, table = split.grid, split.ranks.rank, problem.geometry
+    depth, source, background = problem.as_float32()
+    depth, source = (split.moved(cube, home, grid) for cube in (depth, source))
+    block = make_block(depth, source, background, table, grid.origin(rank))
+    for batch in wavefront.schedule(table.nside, tuple(axes), grid, rank):
+        wavefront.trace(block, batch, grid, split.ranks)
+        yield len(batch.rows) * len(background)
+    sums = block.sums()
+    del block, depth, source
+    for total, cube in zip(totals, (sums.a, sums.b), strict=True):
+        total += split.moved(cube, grid, home)
 
 
 def _grids(home: Grid, engine: str) -> dict[Grid, list[int]]:
@@ -85,18 +101,19 @@ def _grids(home: Grid, engine: str) -> dict[Grid, list[int]]:
 
 
 @contextmanager
-def _engine(split: Split, engine: str) -> Iterator[Callable[..., Block]]:
-    """Yield what makes the engine's blocks."""
+def _engine(split: Split, engine: str) -> Iterator[tuple[Callable[..., Block], int]]:
+    """Yield what makes the engine's blocks, and the bands in one. Fewer take less memory."""
     if engine == "cuda":
         split.take_gpu()
         from argot_rtl.cuda import device
         from argot_rtl.cuda import sweep as gpu
 
         with device.in_charge():
-            yield gpu.Block
+            yield gpu.Block, sys.maxsize
         return
     import numba  # It is slow to import.
 
     from argot_rtl.art import cpu
 
-    yield partial(cpu.Block, threads=numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    threads = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    yield partial(cpu.Block, threads=threads), split.combine(threads, min)
