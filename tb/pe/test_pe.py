@@ -21,19 +21,23 @@ from tb.support.signals import StreamSource, numpy_rng, reset, start
 from tb.support.stimulus import CellPort, config_of, passes_of, random_fields, random_passes
 
 
+IN_FLIGHT = 3 + 3 * LATENCY["multiply"] + LATENCY["emg"] + LATENCY["add"]
+"""Cycles from a segment's issue until its sums are written."""
+
+
 class PeBench:
     def __init__(self, dut, idle="steady"):
         self.dut, self.config = dut, config_of(settings())
         self.port = CellPort(dut, dut.cell_address_i, latency=1)
         self.source = StreamSource(dut, "pass", dut.clk_i, idle)
 
-    async def begin(self, passes, supply):
+    async def begin(self, passes, supply, bank=None):
         """Load random cells, sums included, and start the passes."""
         rng, shape = numpy_rng(), (self.config.bands, *self.config.block)
         depth, source = random_fields(rng, shape)
         fields = depth, *(any_size(rng, each) for each in (source, *rng.random((2, *shape))))
         cells = dict(zip(("depth", "source", "a", "b"), np.float32(fields), strict=True))
-        self.bank = random.getrandbits(1)
+        self.bank = random.getrandbits(1) if bank is None else bank
         await self.port.load(self.bank, pack_cells(self.config, **cells))
         self.model = PeModel(cells, rng)
         self.model.run(passes)
@@ -45,15 +49,21 @@ class PeBench:
         data = random.randbytes(self.config.block_bytes)
         await self.port.load(1 - self.bank, data)
         assert await self.port.unload(1 - self.bank, len(data)) == data
+        last = int(self.dut.cell_data_o.value)
+        await ClockCycles(self.dut.clk_i, 2)
+        assert self.dut.cell_data_o.value == last, "the data changed with no read"
         self.dut.cell_bank_i.value = self.bank  # An idle port may name a bank that is at work.
 
-    async def check(self, passes, supply):
+    async def check(self, passes, supply, bank=None):
         """Run passes, and compare all results. Return how each cycle with a pass was spent."""
-        dut, spent = self.dut, Counter()
-        await self.begin(passes, supply)
+        dut, spent, idle_for = self.dut, Counter(), IN_FLIGHT
+        await self.begin(passes, supply, bank)
         spare = cocotb.start_soon(self.use_the_other_bank())
         while spent["issue"] < len(passes) * self.config.side**2:
             await RisingEdge(dut.clk_i)
+            idle_for += 1
+            assert dut.busy_o.value == (idle_for <= IN_FLIGHT) << self.bank
+            idle_for *= not dut.issue_o.value
             states = [n for n in ("issue", "input_stall", "output_stall") if dut[f"{n}_o"].value]
             assert len(states) <= int(dut.pass_valid_i.value)
             if dut.pass_valid_i.value:
@@ -97,6 +107,17 @@ async def starved_and_blocked(dut):
     spent = await bench.check(some_passes(bench.config.side), supply=0.4)
     assert spent["input_stall"]
     assert spent["output_stall"]
+
+
+@cocotb.test(timeout_time=150, timeout_unit="us")
+async def lone_segments_on_each_bank(dut):
+    bench = PeBench(dut)
+    await start(dut)
+    for bank in 0, 1:
+        layers = [[(1.0, 0)]] * bench.config.side
+        supply = 0.04 if bench.config.side == 4 else 0.5
+        await bench.check(list(passes_of(0, 0, 0.5, layers)), supply, bank)
+        bench.faces.task.cancel()
 
 
 @cocotb.test(timeout_time=150, timeout_unit="us")

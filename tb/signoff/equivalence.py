@@ -7,7 +7,7 @@ from argot_rtl.cosim.yosys import abc, yosys
 from tb.signoff.netlist import ports
 
 PROOF_SECONDS = 20
-LARGEST_FOR_A_SEQUENTIAL_PROOF = 1 << 20
+LARGEST_FOR_A_SEQUENTIAL_PROOF = 100_000
 """Bytes of RTLIL. For a larger design, Yosys takes minutes to write what ABC then gives up on."""
 
 
