@@ -11,8 +11,9 @@
 // up_o:       while it is low, no channel is ready or valid, and all that this end held is dropped.
 // Reset:      a reset of either clock domain at either end, even for one cycle, takes both ends
 //             down, empties the link both ways, and brings both up after two round trips. One that
-//             is held keeps them down. Until it hears of the reset, the other end goes on giving
-//             out the rays that it has. Hold both resets at the first edges after power-up.
+//             is held keeps them down, but the other end hears of a held rst_link_ni only when that
+//             is released. Until it hears of a reset, the other end goes on giving out the rays
+//             that it has. Hold both resets at the first edges after power-up.
 // lost_o:     the link went down after a ray had entered or reached this end, so rays may be lost.
 //             It rises in the cycle after up_o falls, and stays until rst_kernel_ni, which never
 //             sets it at this end. It does not stop the link: a kernel that sees it must stop
@@ -20,7 +21,8 @@
 // dead_o:     for Timeout cycles since rst_kernel_ni or the last sign of life, nothing has made the
 //             round trip, or no ray that was sent has got through: the cable is cut in either
 //             direction or too noisy, a clock stands, or a reset is held. Back-pressure never
-//             raises it. up_o may still be high. If the cause goes, it falls, and no ray is lost.
+//             raises it. up_o may still be high. If the cause goes, it falls, and only a reset
+//             has lost rays.
 // resend_o:   high for one cycle each time that this end goes back to send rays again.
 // Crossings:  two argot_dual_clock_fifo, a pair of argot_reset_handshake, and single bits.
 module argot_link

@@ -4,6 +4,8 @@
 //            start.
 // Failure:   from then on, and while a job that ended with any error is not acknowledged, the job's
 //            links are held in reset. That empties them, and fails the neighbours' jobs in turn.
+//            A link that dies after the job has ended is reset too, as it may still hold rays for
+//            which a neighbour waits.
 // Channels:  one for each BE, numbered as in argot_fabric.
 // Crossings: all are inside argot_link, which also has the rule for the two resets.
 module argot_links
@@ -59,7 +61,8 @@ module argot_links
     else if (busy_i && failed_o == '0) failed_o <= used & ~up_o;
 
     if (!rst_kernel_ni) running_q <= '0;
-    else running_q <= busy_i && failed_o != '0 || spoilt_i ? ~used : '1;
+    else if (busy_i && failed_o != '0 || spoilt_i) running_q <= ~used;
+    else running_q <= ~(used & up & dead & {Faces{!busy_i}});
   end
 
   for (genvar face = 0; face < Faces; face++) begin : g_face

@@ -110,17 +110,17 @@ BUGS = {
         "only_what_was_asked",
         Edit("argot_memory_arbiter", "Clients'(1) << reader", "Clients'(1) << index"),
     ),
-    "burst_out_of_order_kept": (
+    "link_burst_out_of_order_kept": (
         "link_protocol",
         "in_order",
         Edit("argot_link_receiver", "keep = heard_i && in_order;", "keep = heard_i;"),
     ),
-    "xon_outlives_its_word": (
+    "link_xon_outlives_its_word": (
         "link_protocol",
         "a_window_after_xoff",
         Edit("argot_link_protocol", "<= far.xon[", "<= far_xon_o | far.xon["),
     ),
-    "far_end_not_told_of_a_kernels_reset": (
+    "link_far_end_not_told_of_a_kernels_reset": (
         "link_resets",
         "both_start_afresh",
         Edit("argot_link_resets", "rst_link_ni && !kernel_asked", "rst_link_ni"),

@@ -20,7 +20,6 @@ from tb.support.exact import assert_same_bits
 from tb.support.signals import StreamSource, numpy_rng, reset, start
 from tb.support.stimulus import CellPort, config_of, passes_of, random_fields, random_passes
 
-
 IN_FLIGHT = 3 + 3 * LATENCY["multiply"] + LATENCY["emg"] + LATENCY["add"]
 """Cycles from a segment's issue until its sums are written."""
 

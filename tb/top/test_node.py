@@ -11,9 +11,9 @@ from cocotb.triggers import ClockCycles, RisingEdge
 
 from argot_rtl.art import golden
 from argot_rtl.errors import HardwareError
-from argot_rtl.host.control import read_register
+from argot_rtl.host.control import read_register, write_register
 from argot_rtl.host.driver import Accelerator
-from argot_rtl.spec.link import WORD_WIDTH
+from argot_rtl.spec.link import CONTROL, STATUS, WORD_WIDTH
 from argot_rtl.spec.registers import LINKS, TORUS
 from tb.memory.rig import TIMINGS
 from tb.support.exact import assert_same_sums
@@ -110,6 +110,23 @@ async def a_dead_link_ends_the_job_and_the_next_job_is_right(dut):
         await node.finish()
     node.release(job)
     await node.check_a_sweep(blocks)
+
+
+@cocotb.test(timeout_time=1, timeout_unit="ms")
+async def a_link_that_dies_after_the_job_is_reset(dut):
+    # It may hold the job's last rays, and the neighbour that waits for them must be told.
+    node = await begin(dut)
+    await write_register(node.board.control, "torus", TORUS.pack(linked=0b001, ends=ALL))
+    await node.links_come_up()
+    node.cut = ALL
+    await ClockCycles(dut.clk_kernel_i, TIMEOUT + 100)
+    said_up = {}
+    while len(said_up) < 6:
+        await RisingEdge(dut.clk_link_i)
+        for face in (each for each in range(6) if dut.link_tx_valid_o.value[each]):
+            word = dut.link_tx_data_o.value[(face + 1) * WORD_WIDTH - 1 : face * WORD_WIDTH]
+            said_up[face] = STATUS.unpack(CONTROL.unpack(int(word))["status"])["up"]
+    assert [said_up[face] for face in range(6)] == [0, 0, 1, 1, 1, 1]
 
 
 def test_node(bench):
