@@ -15,7 +15,7 @@
 #                   and resumes if it is stopped. Each part is a target, and takes SEED and JOBS:
 #                     testplan formal crossings coverage arithmetic synth mutate soak
 #                     SHARE=0.1              only this share of the mutants or of the soak
-#                     TEST=pe,dma            only these blocks' mutants or soak
+#                     TEST=pe,dma            only these blocks' coverage, mutants or soak
 #   make gpu        the tests that need an NVIDIA GPU; it adds CuPy to .venv
 #                     CUDA=12                for a driver of CUDA 12
 #   make lint       lint and types alone

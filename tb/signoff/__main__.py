@@ -14,8 +14,9 @@ def jobs(text):
 
 
 def blocks(text):
-    if unknown := set(text.split(",")) - set(benches.BLOCKS):
-        raise argparse.ArgumentTypeError(f"{unknown.pop()} is not one of {benches.BLOCKS}")
+    files = {path.stem for path in ledger.ROOT.glob("tb/*/test_*.py")}
+    if unknown := set(text.split(",")) - {*benches.BLOCKS, *files}:
+        raise argparse.ArgumentTypeError(f"{unknown.pop()} is no block and no bench's file")
     return text.split(",")
 
 
@@ -26,7 +27,10 @@ def main():
     parser.add_argument("--jobs", type=jobs, default="auto")
     parser.add_argument("--share", type=float, default=1, help="of the mutants or of the soak")
     parser.add_argument(
-        "--only", type=blocks, default=benches.BLOCKS, help="mutate or soak only these blocks"
+        "--only",
+        type=blocks,
+        default=benches.BLOCKS,
+        help="only these blocks, or files such as test_top",
     )
     options = parser.parse_args()
     path = ledger.FOLDER / f"{options.part}.json"

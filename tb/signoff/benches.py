@@ -97,8 +97,9 @@ def recipes(simulator="verilator"):
 
 
 def chosen(options, simulator="verilator"):
-    """Return the benches of the blocks that `--only` names, or of all."""
-    return [each for each in recipes(simulator) if each.path.parent.name in options.only]
+    """Return the benches of the blocks or the files that `--only` names."""
+    wanted = set(options.only)
+    return [each for each in recipes(simulator) if {each.path.parent.name, each.path.stem} & wanted]
 
 
 def named(*tests):

@@ -80,7 +80,7 @@ def functional(logged):
 
 
 def run(options):
-    recipes = benches.recipes()
+    recipes = benches.chosen(options)
     tasks = [(recipe, options.seed) for recipe in recipes]
     results = ledger.in_parallel(measure, tasks, options.jobs, "benches")
     points, logged = Counter(), []
