@@ -14,10 +14,11 @@ from argot_rtl.cosim.runner import settings
 from argot_rtl.host.layout import pack_cells, unpack_cells
 from argot_rtl.spec.records import CELL_READ_LATENCY, PASS
 from tb.support.exact import assert_same_sums
-from tb.support.signals import StreamSource, numpy_rng, start
+from tb.support.signals import StreamSource, numpy_rng, reset, start
 from tb.support.stimulus import (
     CellPort,
     config_of,
+    passes_of,
     random_problem,
     table_passes,
     visits_of,
@@ -78,11 +79,18 @@ class FabricBench:
         """Count the segments, and note which PEs have ever waited for a ray or for room."""
         dut, edge = self.dut, RisingEdge(self.dut.clk_i)
         ports = dut.issue_o, dut.input_stall_o, dut.output_stall_o
+        waiting = begins = bank = 0
         while True:
             await edge
             issue, starved, blocked = (int(port.value) for port in ports)
             assert not issue & (starved | blocked) | starved & blocked
-            assert not issue or dut.busy_o.value
+            banks = int(dut.bank_busy_o.value)
+            assert not (issue or banks) or dut.busy_o.value
+            assert banks or not (issue or waiting), "a pass is at work on neither bank"
+            assert not begins or banks >> bank & 1, "a pass was taken, but its bank is not busy"
+            waiting = bool(dut.pass_valid_i.value and dut.pass_ready_o.value)
+            if begins := waiting and not banks:
+                bank = PASS.unpack(int(dut.pass_data_i.value))["bank"]
             self.segments += issue.bit_count()
             self.starved, self.blocked = self.starved | starved, self.blocked | blocked
 
@@ -116,6 +124,18 @@ class FabricBench:
         swept = unpack_cells(config, bytes(memory), shape)
         assert_same_sums(Sums(swept["a"], swept["b"]), golden.sweep(problem))
 
+    async def lone_passes(self):
+        """Send passes that move no ray across a face, so that only their banks are busy."""
+        dut, (middle,) = self.dut, list(passes_of(0, 0, 0, [[(0, 0)]] * 2))[1:]
+        for bank in 0, 1:
+            await self.source.send(PASS.pack(**middle | {"bank": bank}), sync=False)
+            for _ in range(8):
+                await RisingEdge(dut.clk_i)
+                assert dut.busy_o.value
+                assert int(dut.bank_busy_o.value) >> bank & 1
+            assert dut.bank_busy_o.value == 1 << bank
+            await reset(dut.clk_i, dut.rst_ni, cycles=1)
+
     async def store(self, bank, held, memory):
         if bank in held:
             await RisingEdge(self.dut.clk_i)
@@ -123,12 +143,20 @@ class FabricBench:
                 await RisingEdge(self.dut.clk_i)
             data = await self.port.unload(bank, self.config.block_bytes)
             memory[held[bank] : held[bank] + len(data)] = data
+            self.dut.cell_index_i.value = 0
+            for _ in range(3):
+                await RisingEdge(self.dut.clk_i)
+                assert (
+                    int(self.dut.cell_data_o.value).to_bytes(self.port.size, "little")
+                    == data[-self.port.size :]
+                ), "the data changed with no read"
 
 
 @cocotb.test(timeout_time=200, timeout_unit="us")
 async def one_block(dut):
     bench = FabricBench(dut, idle="bursty")
     await start(dut)
+    await bench.lone_passes()
     await bench.check((1, 1, 1), settings()["nside"])
 
 
