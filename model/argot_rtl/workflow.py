@@ -117,10 +117,10 @@ def run(
         setup = replace(setup, helium_elsewhere=domain.any(setup.has_helium))
         configuration, backend = replace(configuration, setup=setup), backend_for(domain, setup)
 
-        folder = None if output is None else RunFolder(Path(output), ExitStack())
+        folder = None if output is None else RunFolder(Path(output))
         if folder and domain.leads:
             stack.enter_context(_orderly_termination())
-            folder = stack.enter_context(RunFolder.claim(folder.path, force=force, resume=resume))
+            folder = stack.enter_context(RunFolder.held(folder.path, force=force, resume=resume))
         recorder = Recorder(
             name, configuration, folder, domain, keep=keep, log=log, interval=interval
         )

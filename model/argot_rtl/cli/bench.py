@@ -77,7 +77,13 @@ def run(options: argparse.Namespace) -> bool:
         schedule.measure(request, findings)
     except KeyboardInterrupt:
         if findings.sweeps:
-            _report(findings, None, None)
+            _report(
+                findings,
+                *(
+                    each if each and not each.exists() else None
+                    for each in (options.json, options.plot)
+                ),
+            )
         raise
     _report(findings, options.json, options.plot)
     return bool(findings.sweeps) and not any(each.failed for each in findings.omitted)

@@ -23,14 +23,21 @@ class RunFolder:
     A live run holds a lock on the log, which the system drops however the process ends.
     """
 
-    def __init__(self, path: Path, locks: ExitStack) -> None:
-        self.path, self._locks = path, locks
+    def __init__(self, path: Path, locks: ExitStack | None = None) -> None:
+        self.path, self._locks = path, locks or ExitStack()
         self.report, self.checkpoint = path / REPORT, path / CHECKPOINT
         self._log = path / LOG
 
     @classmethod
+    def claim(cls, path: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> Self:
+        """Return a folder that is ready for a new run, and take no lasting lock on it."""
+        with cls.held(path, force=force) as folder:
+            folder.begin(inputs)
+        return folder
+
+    @classmethod
     @contextmanager
-    def claim(cls, path: Path, *, force: bool = False, resume: bool = False) -> Iterator[Self]:
+    def held(cls, path: Path, *, force: bool = False, resume: bool = False) -> Iterator[Self]:
         """Make the folder if need be, and keep other runs out. No file changes until `begin`."""
         with ExitStack() as locks:
             folder = cls(path, locks)
@@ -66,11 +73,12 @@ class RunFolder:
         """Return the file for an output time."""
         return self.path / f"snapshot_{index:04d}.h5"
 
-    def log(self, *lines: str) -> None:
+    def log(self, line: str | None = None, *more: str) -> None:
         """Add lines to the log, where they can be read at once."""
+        lines = () if line is None else (line, *more)
         try:
             with self._log.open("a", encoding="utf-8", errors="replace") as file:
-                file.writelines(f"{line}\n" for line in lines)
+                file.writelines(f"{each}\n" for each in lines)
         except OSError as error:
             raise OSError(f"cannot write {self._log}: {error.strerror}") from error
 

@@ -17,7 +17,7 @@ from argot_rtl.art.result import Result
 from argot_rtl.chemistry import atomic
 from argot_rtl.chemistry.cells import Array, Cells, Exposure, Light, Outcome, dimming
 from argot_rtl.chemistry.constants import THRESHOLDS
-from argot_rtl.simulation.backend import Backend, Sweep
+from argot_rtl.simulation.backend import Backend, Sweep, on_the_cpu
 from argot_rtl.simulation.diffuse import Diffuse, transport
 from argot_rtl.simulation.records import Budget
 from argot_rtl.simulation.setup import Setup, box_cells
@@ -56,7 +56,10 @@ class Straggler(NamedTuple):
 class Iteration:
     """Tries steps of one simulation, and keeps the clock of its two kinds of radiation."""
 
-    def __init__(self, setup: Setup, sweep: Sweep, backend: Backend) -> None:
+    def __init__(
+        self, setup: Setup, sweep: Sweep, compiled: bool, backend: Backend | None = None
+    ) -> None:
+        backend = backend or on_the_cpu(compiled=compiled)
         self._setup, self._sweep, self._backend = setup, sweep, backend
         self._domain = backend.domain
         self._art = setup.radiation.diffuse == "art"

@@ -61,7 +61,7 @@ def evolve(
 
     backend = backend or on_the_cpu(compiled=compiled)
     gas = Cells(*map(backend.put, gas))
-    domain, iteration = backend.domain, Iteration(setup, sweep, backend)
+    domain, iteration = backend.domain, Iteration(setup, sweep, compiled, backend)
     control = StepControl(setup.stepping, pace, domain)
     switches = {source.until for source in setup.sources if source.until < setup.times[-1]}
     for stop in sorted({*outputs, *switches}):
