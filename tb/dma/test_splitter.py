@@ -1,5 +1,6 @@
 """argot_dma_splitter: the pieces tile a transfer, and every transfer ends with the right error."""
 
+import itertools
 import math
 import random
 
@@ -47,10 +48,11 @@ class Channel:
         cocotb.start_soon(self._serve())
         return self
 
-    async def submit(self, dwords):
+    async def submit(self, dwords, high=0):
         """Hand over a transfer whose addresses carry into the high half, and return its tiles."""
         dut = self.dut
-        ends = [(random.getrandbits(30) + 1 << 32) - 4 * random.randint(0, 9) for _ in range(2)]
+        ends = [(random.getrandbits(31) + 1 << 32) - 4 * random.randint(0, 9) for _ in range(2)]
+        ends = [end ^ high << 63 for end in ends]
         inputs = dut.transfer_source_i, dut.transfer_destination_i, dut.transfer_dwords_i
         self.pieces, self.results = [], []
         for signal, value in zip(inputs, (*ends, dwords), strict=True):
@@ -128,6 +130,19 @@ async def a_long_transfer_keeps_its_limit_of_pieces_in_flight(dut):
     channel.chance = 1
     assert await channel.result() is DmaError.NONE
     assert channel.pieces == list(expected)
+
+
+@cocotb.test(timeout_time=200, timeout_unit="us")
+async def every_bit_of_a_length_an_address_and_an_error_counts(dut):
+    channel = await Channel(dut).start()
+    channel.chance = 1
+    errors = itertools.cycle(list(DmaError)[1:])
+    for bit in range(len(dut.transfer_dwords_i)):
+        channel.errors = [error := next(errors)]
+        expected = await channel.submit(1 << bit | 1, high=random.getrandbits(1))
+        assert await channel.result() is error
+        assert channel.pieces == list(itertools.islice(expected, len(channel.pieces)))
+        assert channel.pieces
 
 
 @cocotb.test(timeout_time=200, timeout_unit="us")

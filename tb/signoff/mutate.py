@@ -94,7 +94,9 @@ def score(tally):
 
 
 def run(options):
-    targets = [each for each in TARGETS if each.bench.partition("/")[0] in options.only]
+    targets = [
+        each for each in TARGETS if set(re.split("[/.]", each.bench)[:2]) & set(options.only)
+    ]
     if not targets:
         raise SystemExit(f"no mutants are drawn from {', '.join(options.only)}")
     recipes, seed = benches.named(*(target.bench for target in targets)), options.seed
