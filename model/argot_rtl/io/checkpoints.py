@@ -10,8 +10,7 @@ import numpy as np
 
 from argot_rtl.errors import InputError
 from argot_rtl.io.tiled import write_hdf5
-from argot_rtl.simulation.records import Array, Budget, Pace, Seconds, Step
-from argot_rtl.simulation.setup import Box
+from argot_rtl.simulation.records import Array, Box, Budget, Pace, Seconds, Step
 
 FORMAT_VERSION = 1
 

@@ -13,8 +13,7 @@ from argot_rtl.errors import InputError
 from argot_rtl.io import containers
 from argot_rtl.io.formats import open_array
 from argot_rtl.io.tiled import write_hdf5
-from argot_rtl.simulation.records import Array, State
-from argot_rtl.simulation.setup import Box
+from argot_rtl.simulation.records import Array, Box, State
 
 FORMAT_VERSION = 1
 

@@ -8,10 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from argot_rtl.art import checks
 from argot_rtl.errors import InputError
+from argot_rtl.simulation.records import Box as Box
 from argot_rtl.sources.checks import length, settle, within
-
-Box = tuple[slice, slice, slice]
-"""Some of a mesh's cells: a range along x, y and z."""
 
 Part = Callable[[tuple[int, int, int]], Box]
 """Given a mesh's cells, returns the box that this process holds."""

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
+Box = tuple[slice, slice, slice]
+"""Some of a mesh's cells: a range along x, y and z."""
+
 
 @dataclass(frozen=True, eq=False)
 class State:
