@@ -51,7 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--step-size",
         type=int,
-        default=64,
+        default=32,
         metavar="N",
         help="the side of the simulation whose step is timed, or 0 for none (default: %(default)s)",
     )
