@@ -1,6 +1,8 @@
 """The `argot` command. Each subcommand is a module with `configure(parser)` and `run(options)`."""
 
 import argparse
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -53,6 +55,10 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return the exit status."""
+    if arguments is None:
+        # The libraries' imports make many lasting objects. Do not comb them again and again.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     arguments, launch = sys.argv[1:] if arguments is None else arguments, launched()
     if launch.rank == 0:
         return _main(arguments, launch)
