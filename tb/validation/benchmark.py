@@ -25,7 +25,7 @@ from argot_rtl.sources import fast
 from tb.model.runs import example, simulate
 from tb.model.scenes import lumpy, scene, stars
 
-TEST_1_SECONDS, TEST_1_GB = {32: 5, CELLS: 600}, {CELLS: 2}
+TEST_1_SECONDS, TEST_1_GB = {32: 5, CELLS: 240}, {CELLS: 2}
 COLD_SECONDS = 60
 TREE_GROWTH = 10
 

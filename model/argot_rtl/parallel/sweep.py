@@ -63,7 +63,8 @@ def sweep(
                     traced += rays
                     if progress:
                         progress(traced / len(problem.depth) / len(problem.geometry.axis))
-    return scaling.result(Sums(totals[0], totals[1], {"ranks": split.ranks.size}), engine)
+    sums = Sums(totals[0], totals[1], {"ranks": split.ranks.size})
+    return scaling.result(sums, engine, in_place=True)
 
 
 def _trace(
