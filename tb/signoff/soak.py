@@ -13,7 +13,8 @@ from tb.signoff import benches, ledger
 SEEDS, SEEDS_IN_A_RUN = 100, 10
 SEEDS_ON_ICARUS = 5
 """Only Icarus has X, and the top's bench looks for one on every output. It is slow."""
-DESCRIPTORS, DESCRIPTORS_IN_A_RUN = 1_000_000, 10_000
+DESCRIPTORS, DESCRIPTORS_IN_A_RUN = 1_000_000, 4_000
+"""Many more in a run would not fit the rig's memory."""
 
 
 def one_run(recipe, seed, simulator):
