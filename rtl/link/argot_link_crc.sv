@@ -4,7 +4,7 @@
 //           its CRC field as zero. The highest bit goes first. It starts as ones, and is inverted.
 //           A damaged control flag splits a burst or joins two, which then fail the check too.
 // Latency:  one cycle each way. out_intact_o goes with a control word whose CRC is right.
-// Reset:    synchronous. The bursts that it interrupts fail the check.
+// Reset:    synchronous; it zeroes tx_data_o. The bursts that it interrupts fail the check.
 module argot_link_crc
   import argot_link_pkg::*;
 (
@@ -70,7 +70,10 @@ module argot_link_crc
   assign out_intact_o = out_valid_o && out_control_o && out_word_o[LinkCrcWidth-1:0] == ~rx_crc_q;
 
   always_ff @(posedge clk_i) begin
-    if (take) begin
+    if (!rst_ni) begin
+      tx_crc_q  <= '1;
+      tx_word_q <= '0;
+    end else if (take) begin
       tx_crc_q  <= step(tx_control_o ? '1 : tx_crc_q, in_word_i);
       tx_word_q <= in_word_i;
     end

@@ -19,7 +19,7 @@ from tb.memory.rig import TIMINGS
 from tb.support.exact import assert_same_sums
 from tb.support.signals import reset, start_clock
 from tb.system.board import Board
-from tb.top.test_top import CONFIG, a_problem, stage_vacuum
+from tb.top.test_top import CONFIG, a_problem, stage_vacuum, watch_outputs
 
 TIMEOUT = 1024
 ALL = 0b111111
@@ -64,10 +64,7 @@ class LoopedBack(Accelerator):
             valid = int(dut.link_tx_valid_o.value) & ~self.cut
             dut.link_rx_valid_i.value = crossed(valid, 1)
             if valid:
-                data, control = (
-                    each.value.resolve("zeros").to_unsigned()
-                    for each in (dut.link_tx_data_o, dut.link_tx_control_o)
-                )
+                data, control = int(dut.link_tx_data_o.value), int(dut.link_tx_control_o.value)
                 data ^= (random.random() < self.damage) << random.randrange(6 * WORD_WIDTH)
                 dut.link_rx_data_i.value = crossed(data, WORD_WIDTH)
                 dut.link_rx_control_i.value = crossed(control, 1)
@@ -78,6 +75,7 @@ async def begin(dut):
     start_clock(dut.clk_link_i, 2 * random.randint(2200, 2800))
     board = await Board(dut, TIMINGS["erratic"], pcie_period_ps=8002).power_up()
     await reset(dut.clk_link_i, dut.rst_link_ni)
+    watch_outputs(dut)
     node = await LoopedBack.open(board)
     cocotb.start_soon(node.cables(dut))
     return node

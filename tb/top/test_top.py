@@ -39,10 +39,14 @@ async def never_unknown(output):
         await output.value_change
 
 
-async def begin(dut, timing="erratic", pcie_period_ps=None):
-    board = await Board(dut, TIMINGS[timing], pcie_period_ps).power_up()
+def watch_outputs(dut):
     for output in (each for each in dut if each._name.endswith("_o")):
         cocotb.start_soon(never_unknown(output))
+
+
+async def begin(dut, timing="erratic", pcie_period_ps=None):
+    board = await Board(dut, TIMINGS[timing], pcie_period_ps).power_up()
+    watch_outputs(dut)
     return board, await Accelerator.open(board)
 
 
