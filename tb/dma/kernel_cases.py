@@ -14,6 +14,10 @@ from tb.dma.rig import HOST, Rig, owner_of
 from tb.dma.traffic import Copy, CpuTraffic
 
 
+def in_turn(clients):
+    return all(one != other for one, other in itertools.pairwise(clients))
+
+
 def refusals(window):
     """Return bad transfers with their errors, most of them a dword from a good one."""
     host, first, end = HOST.start, window.start, window.stop
@@ -138,6 +142,8 @@ async def a_kernel_that_reads_no_status_does_not_hold_up_the_cpu(dut):
     rig.kernel.listen()
     await rig.finish()
     assert len(rig.kernel.finished) == 50
+    waited = rig.kernel.statuses[rig.parameter("KernelStatusDepth") + 1 :]
+    assert in_turn([each["direction"] for each in waited[: 2 * rig.parameter("Slots") - 2]])
 
 
 @cocotb.test(timeout_time=200, timeout_unit="us")
@@ -155,6 +161,9 @@ async def a_blocked_report_port_does_not_hold_up_the_kernel(dut):
     assert len(rig.pcie.reports.writes) <= 1
     rig.pcie.reports.stall = 0.5
     await rig.finish()
+    second = drivers[1].table.address
+    waited = rig.pcie.reports.writes[1 : 2 * rig.parameter("Slots")]
+    assert in_turn([address >= second for address, _ in waited])
 
 
 @cocotb.test(timeout_time=200, timeout_unit="us")

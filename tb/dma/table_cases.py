@@ -1,4 +1,4 @@
-"""argot_dma_controller as the CPU sees it: registers, table fetch, status dwords and MSI."""
+"""argot_dma_controller as the CPU sees it: table fetch, status dwords and MSI."""
 
 import random
 
@@ -26,25 +26,6 @@ def fill(rig, driver, copies):
         word = copy.transfer.descriptor(random.getrandbits(7))
         word |= random.getrandbits(96) << dma.DESCRIPTOR.width
         rig.memory.write(driver.table.entry_address(entry), word.to_bytes(32, "little"))
-
-
-@cocotb.test(timeout_time=50, timeout_unit="us")
-async def registers_reset_and_read_back_while_the_master_changes_its_address(dut):
-    rig = await Rig().start(dut, SLOW_KERNEL)
-    port = rig.pcie.registers
-    # The vendor's map, written out, so that a slip in the specification shows too.
-    masks = {0x00: ~0x1F, 0x04: -1, 0x08: -1, 0x0C: -1, 0x14: 0x7F, 0x18: 1, 0x20: 0, 0x90: 0}
-    resets = {**dict.fromkeys(masks, 0), 0x10: 0xFF, 0x14: 0x7F, 0x1C: 0}
-    model = {side + offset: value for side in (0, 0x100) for offset, value in resets.items()}
-    for _ in range(3):
-        for address in random.sample(list(model), len(model)):
-            assert await port.read(address) == model[address], f"register {address:#x}"
-        for address in random.sample(list(model), len(model)):
-            if address & 0xFF in masks:
-                value = random.getrandbits(32)
-                await port.write(address, value)
-                model[address] = value & masks[address & 0xFF]
-    assert not rig.taken(*Owner)
 
 
 @cocotb.test(timeout_time=300, timeout_unit="us")

@@ -1,9 +1,10 @@
-"""argot_dma_controller as a whole. The cases share one simulation, and lie in four files."""
+"""argot_dma_controller as a whole. The cases share one simulation, and lie in five files."""
 
 import pytest
 
 from tb.dma.address_cases import *  # noqa: F403
 from tb.dma.kernel_cases import *  # noqa: F403
+from tb.dma.register_cases import *  # noqa: F403
 from tb.dma.reset_cases import *  # noqa: F403
 from tb.dma.table_cases import *  # noqa: F403
 

@@ -26,6 +26,35 @@ def tiles(source, destination, dwords, largest):
     )
 
 
+async def check_timing(dut, largest, limit):
+    """Check in each cycle that nothing comes later or sooner than the module's header says."""
+    busy = done = started = unsent = flying = error = 0
+    while True:
+        await RisingEdge(dut.clk_i)
+        up = bool(dut.channel_up_i.value)
+        offers = bool(unsent) and flying < limit and up
+        assert (dut.transfer_ready_o.value, dut.done_o.value) == (not busy, done)
+        assert dut.descriptor_valid_o.value == offers
+        assert busy or dut.error_o.value == error
+        done = False
+        if not dut.rst_ni.value:
+            busy = unsent = flying = error = 0
+        elif not busy:
+            if dut.transfer_valid_i.value:
+                busy, started, error = True, False, 0
+                unsent = max(-(-int(dut.transfer_dwords_i.value) // largest), 1)
+        elif not unsent and not flying:
+            busy, done = False, True
+        elif started and not up:
+            unsent, flying, error = 0, 0, error or DmaError.CHANNEL_RESET
+        else:
+            if offers and dut.descriptor_ready_i.value:
+                started, flying, unsent = True, flying + 1, 0 if error else unsent - 1
+            if dut.status_valid_i.value:
+                flying -= 1
+                error = error or KERNEL_STATUS.unpack(int(dut.status_data_i.value))["error"]
+
+
 class Channel:
     """The controller's end: it takes pieces, answers them in any order, and watches `done_o`."""
 
@@ -46,20 +75,25 @@ class Channel:
         await start(self.dut)
         BitDriver(self.dut.descriptor_ready_i, self.dut.clk_i, pace(back_pressure)).start()
         cocotb.start_soon(self._serve())
+        cocotb.start_soon(check_timing(self.dut, self.largest, self.limit))
         return self
 
     async def submit(self, dwords, high=0):
+        self.pieces, self.results = [], []
+        return await self.offer(dwords, high)
+
+    async def offer(self, dwords, high=0):
         """Hand over a transfer whose addresses carry into the high half, and return its tiles."""
         dut = self.dut
         ends = [(random.getrandbits(31) + 1 << 32) - 4 * random.randint(0, 9) for _ in range(2)]
         ends = [end ^ high << 63 for end in ends]
         inputs = dut.transfer_source_i, dut.transfer_destination_i, dut.transfer_dwords_i
-        self.pieces, self.results = [], []
         for signal, value in zip(inputs, (*ends, dwords), strict=True):
             signal.value = value
         dut.transfer_valid_i.value = 1
         await RisingEdge(dut.clk_i)
-        assert dut.transfer_ready_o.value
+        while not dut.transfer_ready_o.value:
+            await RisingEdge(dut.clk_i)
         dut.transfer_valid_i.value = 0
         for signal in inputs:
             signal.value = random.getrandbits(len(signal))
@@ -118,6 +152,17 @@ async def the_pieces_tile_the_transfer(dut, back_pressure):
         expected = await channel.submit(dwords)
         assert await channel.result() is DmaError.NONE
         assert channel.pieces == list(expected)
+
+
+@cocotb.test(timeout_time=200, timeout_unit="us")
+async def the_next_transfer_waits_at_the_port(dut):
+    channel = await Channel(dut).start("choppy")
+    expected = []
+    for _ in range(12):
+        expected += await channel.offer(random.randint(1, 4 * channel.largest))
+    while len(channel.results) < 12:
+        await RisingEdge(dut.clk_i)
+    assert channel.pieces == expected
 
 
 @cocotb.test(timeout_time=200, timeout_unit="us")
@@ -183,13 +228,16 @@ async def a_transfer_waits_for_the_channel_to_come_up(dut):
 
 
 @cocotb.test(timeout_time=200, timeout_unit="us")
-async def a_one_cycle_reset_abandons_the_transfer(dut):
+@cocotb.parametrize(error=list(DmaError))
+async def a_one_cycle_reset_abandons_the_transfer(dut, error):
     channel = await Channel(dut).start()
+    channel.chance, channel.errors, channel.answers = 1, [error], 1
     await channel.submit(100 * channel.largest)
     await ClockCycles(dut.clk_i, 10)
     await reset(dut.clk_i, dut.rst_ni, cycles=1)
     await ClockCycles(dut.clk_i, 10)
     assert not channel.results
+    channel.answers = math.inf
     expected = await channel.submit(channel.largest + 1)
     assert await channel.result() is DmaError.NONE
     assert channel.pieces == list(expected)

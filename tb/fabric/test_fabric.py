@@ -1,18 +1,20 @@
 """argot_fabric: any array shape and channel depth gives the golden model's bits."""
 
+import itertools
 import random
 from collections import deque
 
 import cocotb
 import numpy as np
 import pytest
-from cocotb.triggers import RisingEdge
+from cocotb.triggers import ClockCycles, RisingEdge
 
 from argot_rtl.art import golden
 from argot_rtl.art.problem import Sums
 from argot_rtl.cosim.runner import settings
 from argot_rtl.host.layout import pack_cells, unpack_cells
 from argot_rtl.spec.records import CELL_READ_LATENCY, PASS
+from tb.fabric.progress import Progress
 from tb.support.exact import assert_same_sums
 from tb.support.signals import StreamSource, numpy_rng, reset, start
 from tb.support.stimulus import (
@@ -73,26 +75,6 @@ class FabricBench:
         self.port = CellPort(dut, dut.cell_index_i, CELL_READ_LATENCY)
         self.source = StreamSource(dut, "pass", dut.clk_i, idle)
         self.buffer = RayBuffer(dut, self.config)
-        self.segments, self.starved, self.blocked = 0, 0, 0
-
-    async def count_cycles(self):
-        """Count the segments, and note which PEs have ever waited for a ray or for room."""
-        dut, edge = self.dut, RisingEdge(self.dut.clk_i)
-        ports = dut.issue_o, dut.input_stall_o, dut.output_stall_o
-        waiting = begins = bank = 0
-        while True:
-            await edge
-            issue, starved, blocked = (int(port.value) for port in ports)
-            assert not issue & (starved | blocked) | starved & blocked
-            banks = int(dut.bank_busy_o.value)
-            assert not (issue or banks) or dut.busy_o.value
-            assert banks or not (issue or waiting), "a pass is at work on neither bank"
-            assert not begins or banks >> bank & 1, "a pass was taken, but its bank is not busy"
-            waiting = bool(dut.pass_valid_i.value and dut.pass_ready_o.value)
-            if begins := waiting and not banks:
-                bank = PASS.unpack(int(dut.pass_data_i.value))["bank"]
-            self.segments += issue.bit_count()
-            self.starved, self.blocked = self.starved | starved, self.blocked | blocked
 
     async def check(self, blocks, nside):
         config, size = self.config, self.config.block_bytes
@@ -102,7 +84,8 @@ class FabricBench:
         self.dut.background_i.value = word_of(background)
         memory = bytearray(pack_cells(config, depth=depth, source=source))
         cocotb.start_soon(self.buffer.serve())
-        cocotb.start_soon(self.count_cycles())
+        progress = Progress(self.dut, config)
+        cocotb.start_soon(progress.watch())
 
         held, bank, table = {}, 0, problem.geometry  # held: where each bank's block belongs
         for octant, steps, block, walls in visits_of(blocks):
@@ -119,22 +102,27 @@ class FabricBench:
             await self.store(last, held, memory)
 
         assert not self.dut.busy_o.value
-        assert self.segments == table.cell_segments
+        assert progress.segments == table.cell_segments
         assert not any(self.buffer.rays), "a ray left one block and entered no other"
         swept = unpack_cells(config, bytes(memory), shape)
         assert_same_sums(Sums(swept["a"], swept["b"]), golden.sweep(problem))
+        return progress
 
     async def lone_passes(self):
-        """Send passes that move no ray across a face, so that only their banks are busy."""
-        dut, (middle,) = self.dut, list(passes_of(0, 0, 0, [[(0, 0)]] * 2))[1:]
-        for bank in 0, 1:
-            await self.source.send(PASS.pack(**middle | {"bank": bank}), sync=False)
-            for _ in range(8):
-                await RisingEdge(dut.clk_i)
-                assert dut.busy_o.value
-                assert int(dut.bank_busy_o.value) >> bank & 1
-            assert dut.bank_busy_o.value == 1 << bank
-            await reset(dut.clk_i, dut.rst_ni, cycles=1)
+        """Send passes that move no ray across a face: beyond the block, and to each slab of PEs."""
+        dut, config = self.dut, self.config
+        for axis, downwards in itertools.product(range(3), (0, 1)):
+            _, middle = passes_of(downwards << axis, axis, 0, [[(0, axis)]] * 2)
+            beyond = [1 << bit | 1 for bit in range(PASS.span("layer")[1])]
+            beyond = [layer for layer in beyond if layer >= config.block[axis]]
+            for layer in *beyond, *range(1, config.block[axis], config.side):
+                watcher = cocotb.start_soon(Progress(dut, config).watch())
+                fields = middle | {"layer": layer, "bank": random.getrandbits(1)}
+                await self.source.send(PASS.pack(**fields), sync=False)
+                await ClockCycles(dut.clk_i, 4)
+                assert dut.busy_o.value == (layer not in beyond)
+                await reset(dut.clk_i, dut.rst_ni, cycles=1)
+                await watcher
 
     async def store(self, bank, held, memory):
         if bank in held:
@@ -164,9 +152,9 @@ async def one_block(dut):
 async def many_blocks_through_the_outer_ports(dut):
     bench = FabricBench(dut, idle="steady")
     await start(dut)
-    await bench.check(settings()["blocks"], nside=1)
+    progress = await bench.check(settings()["blocks"], nside=1)
     if settings()["ChannelDepth"] < bench.config.side:
-        assert bench.starved == bench.blocked == 2**bench.config.pe_count - 1
+        assert progress.starved == progress.blocked == 2**bench.config.pe_count - 1
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,11 @@ import numpy as np
 from argot_rtl.art.arithmetic import add, emg, multiply
 from argot_rtl.art.directions import SIDE_AXES
 from argot_rtl.art.planes import as_layers
+from argot_rtl.spec.arithmetic import LATENCY
 from tb.support.stimulus import word_of
+
+IN_FLIGHT = 3 + 3 * LATENCY["multiply"] + LATENCY["emg"] + LATENCY["add"]
+"""Cycles from a segment's issue until its sums are written."""
 
 
 def any_size(rng, values):

@@ -15,13 +15,10 @@ from argot_rtl.host.layout import pack_cells, unpack_cells
 from argot_rtl.spec.arithmetic import LATENCY
 from argot_rtl.spec.records import PASS
 from tb.pe.faces import Faces
-from tb.pe.model import PeModel, any_size
+from tb.pe.model import IN_FLIGHT, PeModel, any_size
 from tb.support.exact import assert_same_bits
 from tb.support.signals import StreamSource, numpy_rng, reset, start
 from tb.support.stimulus import CellPort, config_of, passes_of, random_fields, random_passes
-
-IN_FLIGHT = 3 + 3 * LATENCY["multiply"] + LATENCY["emg"] + LATENCY["add"]
-"""Cycles from a segment's issue until its sums are written."""
 
 
 class PeBench:
