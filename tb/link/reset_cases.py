@@ -47,14 +47,13 @@ async def any_reset_empties_the_link_and_is_reported(dut, which):
         end.send(60)
         damage(wire, *DAMAGE["data"])
     await rig.wait(random.randint(180, 220))
-    resends = rig.a.resends, rig.b.resends
     await restart(rig, domain)
     for end in rig.ends:
         assert any(end.waiting)
         end.stalled = 0
     await rig.drain()
-    assert (rig.a.resends, rig.b.resends) == resends
     for end in rig.ends:
+        assert end.resends == end.older_resends <= 1, "only the damaged burst is sent again"
         assert end.flags == UP | (0 if domain is end.kernel else LOST)
 
 

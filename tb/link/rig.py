@@ -56,6 +56,8 @@ class End:
         """The channels that are never ready, as a mask."""
         self.on_ray = lambda channel, ray: None
         self.flags = self.resends = self.sessions = 0
+        self.older_resends = 0
+        """Those before this session."""
         self.seen = 0
         """Every flag that has been high."""
         self._valid = self._ready = self._data = 0
@@ -77,13 +79,13 @@ class End:
             await edge
             before, self.flags = self.flags, int(ports.flags_o.value)
             self.seen |= self.flags
-            self.resends += bool(self.flags & RESEND)
             assert not self.flags & FULL, "XOFF came too late"
             if self.flags & ~before & UP:
                 self.sessions += 1
-                self.expected = self.far.flying
+                self.expected, self.older_resends = self.far.flying, self.resends
             elif before & ~self.flags & UP:
                 self.flying = [deque() for _ in self.channels]
+            self.resends += bool(self.flags & RESEND)
             self._take(int(ports.out_valid_o.value))
             self._give(int(ports.in_ready_o.value) if self._valid else 0)
 

@@ -11,17 +11,17 @@ from argot_rtl.report.signoff import Figure, Section, Table
 from tb.signoff import benches, ledger
 
 SEEDS, SEEDS_IN_A_RUN = 100, 10
-SEEDS_ON_ICARUS = 5
-"""Only Icarus has X, and the top's bench looks for one on every output. It is slow."""
+TOPS, SEEDS_ON_ICARUS = ("argot_top", "argot_node"), 5
+"""Only Icarus has X, and these benches look for one on every output. It is slow."""
 DESCRIPTORS, DESCRIPTORS_IN_A_RUN = 1_000_000, 4_000
 """Many more in a run would not fit the rig's memory."""
 
 
 def one_run(recipe, seed, simulator):
-    """Return the failure, if any. Only then is the log kept."""
+    """Return a failure, if any. Only then is the log kept, which has all of them."""
 
     def work(folder):
-        failure = recipe.run(folder, seed, simulator=simulator, stop_at_failure=True)["failure"]
+        failure = recipe.run(folder, seed, simulator=simulator)["failure"]
         if not failure:
             shutil.rmtree(folder)
         return failure
@@ -49,7 +49,7 @@ def run(options):
     by_bench = defaultdict(list)
     for recipe in benches.chosen(options):
         by_bench[recipe.test.partition("[")[0]].append(recipe)
-    top = [each for each in benches.chosen(options, "icarus") if each.design.top == "argot_top"]
+    tops = [each for each in benches.chosen(options, "icarus") if each.design.top in TOPS]
     (controller,) = benches.named("dma/test_controller.py::test_controller[default]")
     marathon = replace(
         controller, module="tb.dma.marathon", settings={"descriptors": DESCRIPTORS_IN_A_RUN}
@@ -61,7 +61,7 @@ def run(options):
         for some in [seeds(SEEDS)[first : first + SEEDS_IN_A_RUN]]
         for variants in by_bench.values()
     ]
-    tasks += [(recipe, seed, "icarus") for seed in seeds(SEEDS_ON_ICARUS) for recipe in top]
+    tasks += [(recipe, seed, "icarus") for seed in seeds(SEEDS_ON_ICARUS) for recipe in tops]
     tasks += [(marathon, seed, "verilator") for seed in runs]
     failures = ledger.in_parallel(one_run, tasks, options.jobs, "runs")
 
@@ -80,7 +80,7 @@ def run(options):
         f"The block benches on Verilator, from seed {options.seed} on, with synchronisers that "
         "slip and resets at any time. A simulation runs "
         f"{SEEDS_IN_A_RUN} seeds in a row, and a bench's sets of parameters take turns. "
-        "The top's also runs on Icarus, where no output may be X."
+        "The two tops' also run on Icarus, where no output may be X."
     )
     tables = [Table("Failures", ["Replay", "Message"], rows)] if rows else []
     return Section("Soak", method, figures, tables)

@@ -127,6 +127,28 @@ async def a_link_that_dies_after_the_job_is_reset(dut):
     assert [said_up[face] for face in range(6)] == [0, 0, 1, 1, 1, 1]
 
 
+@cocotb.test(timeout_time=1, timeout_unit="ms")
+async def after_a_reset_in_mid_sweep_no_old_ray_reaches_the_next_job(dut):
+    node, axis = await begin(dut), random.randrange(3)
+    blocks = [1 + (each == axis) for each in range(3)]
+    for domain in random.sample(["kernel", "link"], 2):
+        job = stage_vacuum(node, blocks)
+        await node.links_come_up()
+        await node.start(job)
+        await RisingEdge(dut.memory_read_o)
+        await ClockCycles(dut.clk_kernel_i, random.randint(1, 1000))
+        if domain == "kernel":
+            await node.board.reset_kernel()
+            await node.settle()
+        else:
+            await RisingEdge(dut.clk_link_i)
+            await reset(dut.clk_link_i, dut.rst_link_ni, random.choice([1, 7]))
+            with pytest.raises(HardwareError, match="LINK"):
+                await node.finish()
+        node.release(job)
+    await node.check_a_sweep(blocks)
+
+
 def test_node(bench):
     parameters = {**CONFIG.parameters, "SyncSlip": 1, "LinkLatency": 4, "LinkTimeout": TIMEOUT}
     bench.run(
