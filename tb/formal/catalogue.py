@@ -76,6 +76,7 @@ PROOFS = {
         )
         for n in (2, 5)
     },
+    "memory_gate": Proof("memory_gate", "induction"),
     "link_protocol": Proof("link_protocol", "induction", edits=PROMPT_IDLES),
     "link_resets": Proof("link_resets", "pdr"),
 }

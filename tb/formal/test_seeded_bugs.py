@@ -110,6 +110,16 @@ BUGS = {
         "only_what_was_asked",
         Edit("argot_memory_arbiter", "Clients'(1) << reader", "Clients'(1) << index"),
     ),
+    "gate_closes_on_a_waiting_command": (
+        "memory_gate",
+        "memory.holds_command",
+        Edit("argot_memory_gate", "!waits && unwritten_d", "unwritten_d"),
+    ),
+    "gate_quiet_before_the_answers": (
+        "memory_gate",
+        "quiet_leaves_nothing",
+        Edit("argot_memory_gate", " && awaited_q == '0", ""),
+    ),
     "link_burst_out_of_order_kept": (
         "link_protocol",
         "in_order",
