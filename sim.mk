@@ -57,7 +57,7 @@ package: $(READY)
 
 # A part that misses a target stops neither the others nor the report.
 signoff:
-	$(MAKE) --keep-going --jobs=1 $(SIGNOFF) sim
+	$(MAKE) --keep-going --jobs=1 $(SIGNOFF); parts=$$?; $(MAKE) sim TEST= && exit $$parts
 
 $(SIGNOFF): $(READY)
 	$(BIN)/python -m tb.signoff $@ --jobs $(JOBS) \

@@ -3,17 +3,20 @@
 import subprocess
 import sys
 from collections import Counter
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from argot_rtl.art.arithmetic import emg
 from argot_rtl.cosim.design import Design
+from argot_rtl.cosim.runner import SimulationError
 from argot_rtl.cosim.tools import ToolError
 from argot_rtl.report import regression
 from argot_rtl.report.signoff import Figure, Section, Table
 from tb.arith import cases
-from tb.signoff import arithmetic, coverage, ledger, mutants, testplan
+from tb.signoff import arithmetic, coverage, ledger, mutants, soak, testplan
 from tb.signoff.area import area
 from tb.signoff.equivalence import proved_equivalent
 
@@ -35,6 +38,22 @@ def test_finished_work_is_remembered_and_failed_work_is_not(tmp_path):
         ledger.remembered(tmp_path / "work", lambda _: 1 / 0)
     assert ledger.remembered(tmp_path / "work", lambda _: [1]) == [1]
     assert ledger.remembered(tmp_path / "work", lambda _: [2]) == [1]
+
+
+def test_a_crash_fails_the_soak_but_is_tried_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(ledger, "FOLDER", tmp_path)
+    run = Mock(side_effect=[SimulationError("killed"), {"failure": None}])
+    recipe = SimpleNamespace(fingerprint="the same", run=run)
+    assert [soak.one_run(recipe, 1, "icarus") for _ in range(3)] == ["killed", None, None]
+
+
+def test_the_soak_has_each_bench_once_also_if_only_icarus_runs_it():
+    tests = {"verilator": ["both[v-1]", "both[v-2]"], "icarus": ["both[i-1]", "lone[i]"]}
+    found = soak.by_bench(lambda name: [SimpleNamespace(test=each) for each in tests[name]])
+    assert {name: (runs_on, len(variants)) for name, (runs_on, variants) in found.items()} == {
+        "both": ("verilator", 2),
+        "lone": ("icarus", 1),
+    }
 
 
 def test_the_report_shows_a_missed_target_and_nothing_about_other_rtl(tmp_path):

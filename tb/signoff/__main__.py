@@ -35,9 +35,9 @@ def main():
     options = parser.parse_args()
     path = ledger.FOLDER / f"{options.part}.json"
     path.unlink(missing_ok=True)
-    rtl = ledger.rtl_fingerprint()
+    subject = ledger.subject()
     section = import_module(f"tb.signoff.{options.part}").run(options)
-    section.save(path, rtl)
+    section.save(path, subject)
     print(section)
     return 0 if section.passed else 1
 

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from argot_rtl.cosim.design import RTL, Design
-from argot_rtl.cosim.runner import Simulation, SimulationError
+from argot_rtl.cosim.runner import Simulation
 from tb.signoff.ledger import ROOT, fingerprint
 
 BLOCKS = "common", "arith", "pe", "boundary", "fabric", "memory", "dma", "link", "top"
@@ -55,13 +55,12 @@ class Recipe:
         return Simulation(self.design, simulator, seed, **options)
 
     def run(self, folder, seed, **options):
-        """Return the names of the cocotb tests that ran, and the first failure, if any."""
+        """Return the names of the cocotb tests that ran, and one failure, if any.
+
+        A crash is no verdict, and must not be remembered as one: it raises `SimulationError`.
+        """
         simulation = self.simulation(seed, **options)
-        simulation.build()  # A design that does not build is no verdict on a test.
-        try:
-            outcomes = simulation.run(self.module, folder, self.only, self.settings)
-        except SimulationError as error:
-            return {"tests": [], "failure": str(error)}
+        outcomes = simulation.run(self.module, folder, self.only, self.settings)
         failures = (f"{each.name}: {each.failure}" for each in outcomes if each.failure)
         return {"tests": [each.name for each in outcomes], "failure": next(failures, None)}
 

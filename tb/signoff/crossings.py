@@ -5,7 +5,7 @@ from tb.signoff.pytest_run import run_tests
 
 
 def run(_):
-    verdict, _ = run_tests("tb/structure/test_crossings.py", jobs=0)
+    verdict, *_ = run_tests("tb/structure/test_crossings.py", jobs=0)
     method = (
         "In the top's netlist, every crossing starts at a register and goes through the "
         "synchroniser or the dual-clock FIFO, and has a timing constraint whose names exist."

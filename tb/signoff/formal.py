@@ -2,12 +2,14 @@
 
 from ast import literal_eval
 
-from argot_rtl.report.signoff import Section, Table
+from argot_rtl.report.signoff import Figure, Section, Table
 from tb.signoff.pytest_run import run_tests
+
+MOST_SECONDS = 300
 
 
 def run(options):
-    verdict, properties = run_tests("tb/formal", options.jobs)
+    verdict, seconds, properties = run_tests("tb/formal", options.jobs)
     proofs = [literal_eval(value) for name, value in properties if name == "proof"]
     columns = ["name", "engine", "assertions", "covers", "seconds"]
     rows = sorted([str(proof[column]) for column in columns] for proof in proofs)
@@ -15,4 +17,5 @@ def run(options):
         "Unbounded proofs, each with covers that are reached, and seeded bugs that they refute."
     )
     table = Table("Proofs", [column.title() for column in columns], rows)
-    return Section("Formal proofs", method, [verdict], [table])
+    time = Figure("Time", f"{seconds:.0f} s", f"under {MOST_SECONDS} s", seconds < MOST_SECONDS)
+    return Section("Formal proofs", method, [verdict, time], [table])

@@ -15,6 +15,7 @@ from argot_rtl.cosim.design import RTL
 ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT / "build" / "signoff"
 SECTIONS = "testplan", "formal", "crossings", "coverage", "mutate", "soak", "arithmetic", "synth"
+_SOURCES = ".sv", ".v", ".vlt", ".sdc", ".xdc", ".py", ".cpp", ".toml"
 
 
 @cache
@@ -23,13 +24,14 @@ def fingerprint(*paths):
     digest = hashlib.sha256()
     for path in paths:
         found = [path] if path.is_file() else sorted(path.rglob("*"))
-        for file in (each for each in found if each.suffix in (".sv", ".py", ".cpp", ".vlt")):
+        for file in (each for each in found if each.suffix in _SOURCES):
             digest.update(file.read_bytes())
     return digest.hexdigest()[:16]
 
 
-def rtl_fingerprint():
-    return fingerprint(RTL)
+def subject():
+    """Return a hash of what a part's result is about: the RTL, and the checks themselves."""
+    return fingerprint(RTL, ROOT / "tb")
 
 
 def work_folder(part, *inputs):

@@ -34,8 +34,10 @@ TARGETS = (
     Target("fabric", "fabric/test_channel.py::test_channel[8]", ("fabric", "common"), 30),
     Target("fabric", "fabric/test_fabric.py::test_fabric[1x1x1]", ("fabric",), 20),
     Target("fabric", "fabric/test_fabric.py::test_fabric[3x1x2-shallow-channels]", ("fabric",), 30),
-    Target("DMA", "dma/test_controller.py::test_controller[default]", ("dma", "common"), 100),
-    Target("DMA", "dma/test_splitter.py::test_splitter", ("dma",), 30),
+    Target(
+        "controller", "dma/test_controller.py::test_controller[default]", ("dma", "common"), 100
+    ),
+    Target("splitter", "dma/test_splitter.py::test_splitter", ("dma",), 30),
     Target("link", "link/test_link.py::test_link", ("link",), 60),
 )
 
@@ -57,8 +59,6 @@ def _simulate(recipe, number, seed):
     def work(folder):
         options = {"build_flags": NETLIST_FLAGS, "plusargs": (f"+mutant={number}",)}
         result = recipe.run(folder, seed, stop_at_failure=True, **options)
-        if not result["tests"]:  # A crash is no kill.
-            raise RuntimeError(f"mutant {number} of {recipe.test}: {result['failure']}")
         shutil.rmtree(folder)
         return result
 

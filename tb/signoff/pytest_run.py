@@ -9,7 +9,7 @@ from tb.signoff.ledger import FOLDER, ROOT
 
 
 def run_tests(path, jobs):
-    """Return a figure with the verdict, and the (name, value) of the properties that tests left."""
+    """Return the verdict, the seconds, and the (name, value) of the properties that tests left."""
     results = FOLDER / "pytest.xml"
     FOLDER.mkdir(parents=True, exist_ok=True)
     results.unlink(missing_ok=True)
@@ -18,6 +18,6 @@ def run_tests(path, jobs):
     tree = ElementTree.parse(results)
     suite = tree.find("testsuite").attrib
     total, failed = int(suite["tests"]), int(suite["failures"]) + int(suite["errors"])
-    value = f"{total - failed} of {total}, in {float(suite['time']):.0f} s"
+    verdict = Figure("Tests that pass", f"{total - failed} of {total}", "all", done.returncode == 0)
     properties = [(each.get("name"), each.get("value")) for each in tree.iter("property")]
-    return Figure("Tests that pass", value, "all", done.returncode == 0), properties
+    return verdict, float(suite["time"]), properties

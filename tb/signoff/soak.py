@@ -3,10 +3,11 @@
 import re
 import shlex
 import shutil
-from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from math import ceil
 
+from argot_rtl.cosim.runner import SimulationError
 from argot_rtl.report.signoff import Figure, Section, Table
 from tb.signoff import benches, ledger
 
@@ -26,7 +27,10 @@ def one_run(recipe, seed, simulator):
             shutil.rmtree(folder)
         return failure
 
-    return ledger.remembered(ledger.work_folder("soak", recipe.fingerprint, seed), work)
+    try:
+        return ledger.remembered(ledger.work_folder("soak", recipe.fingerprint, seed), work)
+    except SimulationError as error:
+        return str(error)
 
 
 def with_seeds(recipe, seeds):
@@ -42,13 +46,22 @@ def replay(recipe, seed, failure):
     return f"make sim TEST={shlex.quote(recipe.test)} SEED={own[1] if own else seed}"
 
 
+def by_bench(recipes):
+    """Return {bench: (its simulator, its sets of parameters)}. Icarus runs only its own benches."""
+    found = {}
+    for simulator in "verilator", "icarus":
+        for recipe in recipes(simulator):
+            runs_on, variants = found.setdefault(recipe.test.partition("[")[0], (simulator, []))
+            if runs_on == simulator:
+                variants.append(recipe)
+    return found
+
+
 def run(options):
     def seeds(count):
         return range(options.seed, options.seed + ceil(count * options.share))
 
-    by_bench = defaultdict(list)
-    for recipe in benches.chosen(options):
-        by_bench[recipe.test.partition("[")[0]].append(recipe)
+    chosen, known = by_bench(partial(benches.chosen, options)), by_bench(benches.recipes)
     tops = [each for each in benches.chosen(options, "icarus") if each.design.top in TOPS]
     (controller,) = benches.named("dma/test_controller.py::test_controller[default]")
     marathon = replace(
@@ -56,10 +69,10 @@ def run(options):
     )
     runs = seeds(DESCRIPTORS / DESCRIPTORS_IN_A_RUN if "dma" in options.only else 0)
     tasks = [
-        (with_seeds(variants[turn % len(variants)], some), some[0], "verilator")
+        (with_seeds(variants[turn % len(variants)], some), some[0], simulator)
         for turn, first in enumerate(range(0, len(seeds(SEEDS)), SEEDS_IN_A_RUN))
         for some in [seeds(SEEDS)[first : first + SEEDS_IN_A_RUN]]
-        for variants in by_bench.values()
+        for simulator, variants in chosen.values()
     ]
     tasks += [(recipe, seed, "icarus") for seed in seeds(SEEDS_ON_ICARUS) for recipe in tops]
     tasks += [(marathon, seed, "verilator") for seed in runs]
@@ -72,15 +85,17 @@ def run(options):
     ]
     each, sent = len(seeds(SEEDS)), len(runs) * DESCRIPTORS_IN_A_RUN
     figures = [
-        Figure(f"Seeds of each of {len(by_bench)} benches", str(each), f"{SEEDS}", each >= SEEDS),
+        Figure("Benches", f"{len(chosen)} of {len(known)}", "all", len(chosen) == len(known)),
+        Figure("Seeds of each", str(each), f"{SEEDS}", each >= SEEDS),
+        Figure("Tops watched for X", f"{len(tops)}", f"{len(TOPS)}", len(tops) == len(TOPS)),
         Figure("Descriptors", f"{sent:,}", f"{DESCRIPTORS:,}", sent >= DESCRIPTORS),
         Figure("Runs that failed", f"{len(rows)} of {len(tasks):,}", "none", not rows),
     ]
     method = (
-        f"The block benches on Verilator, from seed {options.seed} on, with synchronisers that "
+        f"The block benches, from seed {options.seed} on, with synchronisers that "
         "slip and resets at any time. A simulation runs "
         f"{SEEDS_IN_A_RUN} seeds in a row, and a bench's sets of parameters take turns. "
-        "The two tops' also run on Icarus, where no output may be X."
+        f"The tops also run on Icarus for {len(seeds(SEEDS_ON_ICARUS))} seeds, with no output X."
     )
     tables = [Table("Failures", ["Replay", "Message"], rows)] if rows else []
     return Section("Soak", method, figures, tables)

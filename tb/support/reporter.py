@@ -66,8 +66,8 @@ class Reporter:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
         self.regression.systems.sort(key=lambda each: -each[1].kappa.size)
         for part in ledger.SECTIONS:
-            path, rtl = ledger.FOLDER / f"{part}.json", ledger.rtl_fingerprint()
-            self.regression.signoff[part] = Section.load(path, rtl) if path.exists() else None
+            path, subject = ledger.FOLDER / f"{part}.json", ledger.subject()
+            self.regression.signoff[part] = Section.load(path, subject) if path.exists() else None
         self.module.write(self.regression, self.option.report)
 
     def pytest_terminal_summary(self, terminalreporter):
