@@ -12,11 +12,11 @@ from tb.support.signals import start
 PORTS = "address", "burstcount", "read", "write"
 
 
-def commands():
+def commands(share_of_reads):
     """Yield a master's beats: reads, and write bursts with gaps. None is an idle cycle."""
     while True:
         burst = random.getrandbits(30) * BEAT_BYTES * MAX_BURST, random.randint(1, MAX_BURST)
-        if random.random() < 0.3:
+        if random.random() < share_of_reads:
             yield *burst, 1, 0
             continue
         for _ in range(burst[1]):
@@ -31,8 +31,8 @@ async def closing_at_any_time_leaves_no_burst_read_or_write_pending(dut, stall):
         dut[f"{name}_i"].value = 0
     await start(dut)
     read_backs = 0
-    for _ in range(30):
-        master, closes_in = commands(), random.randrange(40)
+    for share_of_reads in [0, 0.3, 0.3, 0.3, 1] * 6:
+        master, closes_in = commands(share_of_reads), random.randrange(40)
         offered, refused, unwritten, posted = next(master), None, deque(), None
         awaited = taken_late = 0
         while True:
