@@ -20,7 +20,8 @@ from argot_rtl.bench.records import BANDS, Job, SourceJob
 
 STEP_EXAMPLE, STEP_UNTIL = "clumpy", "1 kyr"
 
-_MOST_REPETITIONS = 7
+_ENOUGH_REPETITIONS, _ENOUGH_SECONDS = 7, 0.5
+"""A call of milliseconds is repeated more often, so that one busy moment does not decide."""
 _WARM_UP_SIDE = 4
 
 
@@ -57,7 +58,9 @@ def time_sweep(job: Job) -> dict[str, Any]:
         seconds = [none + max(some - none, 0) / fraction]
     else:
         seconds = [timed(None)]
-        while len(seconds) < _MOST_REPETITIONS and sum(seconds) + min(seconds) < job.budget:
+        while sum(seconds) + min(seconds) < job.budget and (
+            len(seconds) < _ENOUGH_REPETITIONS or sum(seconds) < _ENOUGH_SECONDS
+        ):
             seconds.append(timed(None))
     return {"seconds": seconds, "peak_bytes": peak_bytes(), "idle_bytes": idle}
 

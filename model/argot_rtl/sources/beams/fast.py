@@ -105,18 +105,17 @@ class Beams(Method):
 
     def trace_points(self, density: Array, light: Light) -> Tally:
         """Add the point sources' light to `light`."""
-        densities = [self._slabs.to_slab(axis, density) for axis in self._slabs.axes]
-        escaped = [each for band in self._bands for each in self._trace(band, densities, light)]
+        escaped = [each for band in self._bands for each in self._trace(band, density, light)]
         return Tally(self._beam_count, lambda: self._unit * float(sum(escaped)))
 
-    def _trace(self, band: _Band, densities: list[Array], light: Light) -> list[Any]:
+    def _trace(self, band: _Band, density: Array, light: Light) -> list[Any]:
         """Add the light of one vector of frequencies. Return sums of the photons that escape."""
-        gases = [self._gas(band, axis, density) for axis, density in enumerate(densities)]
+        gases = [self._gas(band, axis, density) for axis in self._slabs.axes]
         escaped, at_reach = self._march_all(band, gases)
         if any(self._unfolded.endless):
-            escaped.append(self._spread(sum(at_reach), gases[0], densities[0].shape[1:]))
-        for axis, density in enumerate(densities):
-            stages, shape, alone = len(density), density.shape[1:], self._slabs.count == 1
+            escaped.append(self._spread(sum(at_reach), gases[0], self._slabs.shape(0)))
+        for axis in self._slabs.axes:
+            stages, shape, alone = len(density), self._slabs.shape(axis), self._slabs.count == 1
             found = light if alone else Light.dark(stages, prod(shape), like=density)
             units = band.excess, self._unit, float(self.scene.cell_size)
             self.processor.run(add_light, 0, prod(shape), gases.pop(0), shape, *units, found)
@@ -147,8 +146,8 @@ class Beams(Method):
         return float((photons * leak / (uptake + leak)).sum()) if slabs.rank == 0 else 0.0
 
     def _gas(self, band: _Band, axis: int, density: Array) -> Gas:
-        """Return the gas of a slab, which has absorbed nothing yet."""
-        shape = density.shape[1:]
+        """Return the gas of a slab, which has absorbed nothing yet, from the boxes' densities."""
+        shape, density = self._slabs.shape(axis), self._slabs.to_slab(axis, density)
         # Odd strides keep the cells of a plane from competing for the same few lines of a cache.
         y_stride = shape[2] | 1
         x_stride = shape[1] * y_stride | 1

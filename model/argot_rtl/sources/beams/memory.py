@@ -54,6 +54,6 @@ def bytes_needed(
     under_way = vector * ((beams * 3 // 2 if lockstep else beams) + faces)
     if processes == 1:
         gas = cells * (16 + vector)
-    else:  # Three slabs with their densities, and the light of one on its way to the boxes.
-        gas = (cells + 2 * prod(sorted(shape)[1:])) * (3 * (16 + vector + 24) + 72)
+    else:  # Three slabs, and the light of one, of which a third is on its way to the boxes.
+        gas = (cells + 2 * prod(sorted(shape)[1:])) * (3 * (16 + vector) + 72 + 24)
     return gas + under_way + sources * (_BYTES_PER_SOURCE + (100 if lockstep else 10) * longest)

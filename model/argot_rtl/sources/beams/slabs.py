@@ -51,6 +51,10 @@ class Slabs:
         cells[axis] = slice(max(low - 1, -beyond), min(high + 1, self._shape[axis] + beyond))
         return cells[0], cells[1], cells[2]
 
+    def shape(self, axis: int) -> tuple[int, ...]:
+        """Return the shape of this process's slab."""
+        return tuple(each.stop - each.start for each in self.cells(axis, self.rank))
+
     def places(self, axis: int) -> Indices:
         """Return [layer of the mesh] its place in this process's slab, if it has one."""
         slab, (low, high) = self.cells(axis, self.rank)[axis], self.layers(axis, self.rank)
@@ -64,8 +68,7 @@ class Slabs:
         """Return the values [row, x, y, z] in this process's slab, given those in its box."""
         if self.count == 1:
             return values
-        shape = [each.stop - each.start for each in self.cells(axis, self.rank)]
-        slab = np.zeros((len(values), *shape), like=values)
+        slab = np.zeros((len(values), *self.shape(axis)), like=values)
         self._add(values, partial(self._box_images, axis), slab, partial(self._slab, axis))
         return slab
 
