@@ -53,6 +53,10 @@ module argot_dual_clock_fifo_bench #(
       .*
   );
 
+`ifdef NETLIST_OF_argot_dual_clock_fifo
+  assign {in_pointer_o, out_pointer_o} = '0;
+`else
   assign in_pointer_o  = u_fifo.u_write_pointer.d_i;
   assign out_pointer_o = u_fifo.u_read_pointer.d_i;
+`endif
 endmodule

@@ -12,6 +12,14 @@
     output logic e``_tx_control_o, e``_tx_valid_o, \
     output logic [4:0] e``_flags_o
 
+`ifdef NETLIST_OF_argot_link
+`define ARGOT_IS_FULL(link) 1'b0
+`elsif NETLIST_OF_argot_link_channels
+`define ARGOT_IS_FULL(link) 1'b0
+`else
+`define ARGOT_IS_FULL(link) (link.up_o && link.u_channels.room != '1)
+`endif
+
 `define ARGOT_END(e) \
   argot_link #( \
       .Width(Width), .Channels(Channels), .Latency(Latency), .Timeout(Timeout), .SyncSlip(1) \
@@ -26,7 +34,7 @@
       .tx_valid_o(e``_tx_valid_o), .tx_ready_i(e``_tx_ready_i), \
       .rx_data_i(e``_rx_data_i), .rx_control_i(e``_rx_control_i), .rx_valid_i(e``_rx_valid_i) \
   ); \
-  assign e``_flags_o[4] = u_``e.up_o && u_``e.u_channels.room != '1;
+  assign e``_flags_o[4] = `ARGOT_IS_FULL(u_``e);
 
 module argot_link_bench
   import argot_link_pkg::*;

@@ -82,6 +82,7 @@ def text(path: Path, mutants: Sequence[Mutant]) -> str:
     """Return the module with these mutants in it, numbered from 1.
 
     An instance with the mutants' parameters gets the netlist, and any other gets the source.
+    Neither has the module's inner names, which the macro NETLIST_OF_<module> tells a bench.
     """
     module, (parameters,), used = path.stem, mutants[0].variants, dict(mutants[0].edit.used)
     script = [
@@ -110,4 +111,4 @@ def text(path: Path, mutants: Sequence[Mutant]) -> str:
 endmodule
 """
     renamed = source.replace(f"\nmodule {module}", f"\nmodule source_of_{module}")
-    return "\n".join([wrapper, renamed, netlist])
+    return "\n".join([f"`define NETLIST_OF_{module}", wrapper, renamed, netlist])

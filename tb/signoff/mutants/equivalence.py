@@ -22,6 +22,13 @@ _SEQUENTIAL = "scorr -F 2 -C 1000; addflop; pdr -F 12 -C 2000 -D 200"
 _WRITE = "techmap; opt_expr; opt_clean; dffunmap; aigmap; opt_clean; write_aiger -zinit miter.aig"
 
 
+def memory_bits(rtlil: str) -> int:
+    """Return the size of all the memories in a netlist."""
+    memories = re.findall(r"(?s)cell \$mem_v2 .*?\n  end\n", rtlil)
+    shapes = (re.findall(r"parameter \\(?:SIZE|WIDTH) (\d+)", each) for each in memories)
+    return sum(int(one) * int(other) for one, other in shapes)
+
+
 def proved_equivalent(design: Design, folder: Path) -> bool:
     """Say whether ABC proves that mutant 1 of a design's top has the outputs of the original.
 
@@ -48,9 +55,10 @@ def proved_equivalent(design: Design, folder: Path) -> bool:
     yosys(f"{both}expose -evert {state}; {miter}; setundef -zero; opt -keepdc; {_WRITE}", folder)
     if "UNSATISFIABLE" in abc(f"read miter.aig; strash; {_COMBINATIONAL}", folder):
         return True
-    memories = re.findall(r"parameter \\SIZE (\d+)\s+parameter \\WIDTH (\d+)", text)
-    bits = sum(int(words) * int(width) for words, width in memories)
-    if not flat or len(text) > LARGEST_FOR_A_SEQUENTIAL_PROOF or bits > MOST_BITS_OF_MEMORY:
+    too_large = (
+        len(text) > LARGEST_FOR_A_SEQUENTIAL_PROOF or memory_bits(text) > MOST_BITS_OF_MEMORY
+    )
+    if not flat or too_large:
         return False
     clocks = "clk2fflogic;" * (len(re.findall(r"wire input \d+ \\\w*clk", text)) > 1)
     yosys(f"{both}{miter}; memory_map; opt_clean; {clocks} setundef -zero -init; {_WRITE}", folder)
