@@ -11,8 +11,9 @@ from argot_rtl.cosim.design import RTL, Design
 from argot_rtl.spec.generate import generated_files
 from tb.signoff import ledger
 from tb.signoff.mutants import cells, plan, source
-from tb.signoff.mutants.equivalence import proved_equivalent
+from tb.signoff.mutants.equivalence import memory_bits, proved_equivalent
 from tb.signoff.mutants.survey import Survey
+from tb.support.yosys import yosys
 
 SMALL = """// Some logic with a place for each error.
 module argot_small #(
@@ -135,6 +136,13 @@ def test_only_a_mutant_that_changes_nothing_is_proved_equivalent(small, tmp_path
     for mutant in cells.draw(path, *next(iter(bodies.items())), count=40, seed=1):
         if mutant.change.startswith("inv on Q"):
             assert not proved(tmp_path, cells, path, mutant), mutant.change
+
+
+def test_the_size_of_a_memory_is_read_from_the_netlist(tmp_path):
+    """A sequential proof of a large one would take all the machine's memory."""
+    design = Design("argot_ram", {"Width": 7, "Depth": 512})
+    yosys(f"{design.read_slang()}; proc; memory_collect; write_rtlil ram.il", tmp_path)
+    assert memory_bits((tmp_path / "ram.il").read_text()) == 7 * 512
 
 
 def test_a_sequential_proof_excuses_a_state_that_cannot_be_reached(small, tmp_path):

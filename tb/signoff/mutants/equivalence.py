@@ -19,7 +19,10 @@ MOST_BITS_OF_MEMORY = 2_048
 
 _COMBINATIONAL = "iprove -N 3 -C 5000 -M 20000"
 _SEQUENTIAL = "scorr -F 2 -C 1000; addflop; pdr -F 12 -C 2000 -D 200"
-_WRITE = "techmap; opt_expr; opt_clean; dffunmap; aigmap; opt_clean; write_aiger -zinit miter.aig"
+_WRITE = """
+    techmap; setundef -zero; opt_expr; opt_clean; dffunmap; aigmap; opt_clean
+    write_aiger -zinit miter.aig
+"""
 
 
 def memory_bits(rtlil: str) -> int:
