@@ -140,7 +140,7 @@ def test_only_a_mutant_that_changes_nothing_is_proved_equivalent(small, tmp_path
 
 def test_the_size_of_a_memory_is_read_from_the_netlist(tmp_path):
     """A sequential proof of a large one would take all the machine's memory."""
-    design = Design("argot_ram", {"Width": 7, "Depth": 512})
+    design = Design("argot_ram", {"Width": 7, "AddressWidth": 9})
     yosys(f"{design.read_slang()}; proc; memory_collect; write_rtlil ram.il", tmp_path)
     assert memory_bits((tmp_path / "ram.il").read_text()) == 7 * 512
 

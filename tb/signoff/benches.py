@@ -12,6 +12,7 @@ import pytest
 
 from argot_rtl.cosim.design import RTL, Design
 from tb.signoff.ledger import ROOT, code_of, fingerprint
+from tb.support.hollow import hollowed
 from tb.support.runner import Simulation, SimulationError
 
 BLOCKS = tuple(sorted({path.relative_to(RTL).parts[0] for path in RTL.rglob("*.sv")}))
@@ -32,6 +33,8 @@ class Recipe:
     design: Design
     only: str | None
     settings: dict
+    hollow: str | None = None
+    """A pattern for the inner modules that the design's last folder replaces."""
 
     @property
     def fingerprint(self):
@@ -65,10 +68,11 @@ class _Recorder:
     def pytest_runtestloop(self, session):
         for item in (each for each in session.items if "bench" in each.fixturenames):
 
-            def run(top, parameters=None, *, only=None, item=item, **settings):
+            def run(top, parameters=None, *, only=None, hollow=None, item=item, **settings):
                 design = Design(top, parameters or {}, folders=(RTL, item.path.parent))
+                design = hollowed(design, hollow) if hollow else design
                 known = item.nodeid, item.module.__name__, item.path
-                self.recipes.append(Recipe(*known, design, only, settings))
+                self.recipes.append(Recipe(*known, design, only, settings, hollow))
 
             arguments = dict(item.callspec.params)
             item.obj(SimpleNamespace(simulator=arguments.pop("simulator"), run=run), **arguments)

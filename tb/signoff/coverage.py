@@ -18,7 +18,8 @@ COVERS = HERE / "covers"
 
 def measure(recipe, seed):
     """Run a bench. Return its failure, [kind, file, line, what, hits], and its logged covers."""
-    files = (COVERS / path.name.removeprefix("argot_") for path in recipe.design.sources())
+    real = (path for path in recipe.design.sources() if path.is_relative_to(RTL))
+    files = (COVERS / path.name.removeprefix("argot_") for path in real)
     bound = [*sorted(HERE.glob("argot_*.sv")), *(path for path in files if path.exists())]
     flags = "--coverage-line", "--coverage-toggle", "-Wno-lint", "-Wno-style", *map(str, bound)
 

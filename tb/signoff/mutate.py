@@ -30,7 +30,7 @@ def with_attempts(plan: Plan, mutants: list[Mutant]) -> list[tuple[Mutant, list[
     """Give each mutant its benches. All that share a bench also share one build of it."""
     company, trials = defaultdict(list), []
     for mutant in mutants:
-        near = plan.nearest(mutant.module, mutant.variants)
+        near = plan.benches_for(mutant)
         for bench in near:
             company[bench.first.test].append(mutant)
         trials.append((mutant, [Attempt(each.runs, company[each.first.test]) for each in near]))

@@ -66,7 +66,8 @@ def run(options):
         return range(options.seed, options.seed + ceil(count * options.fraction))
 
     chosen, known = by_bench(partial(benches.chosen, options)), by_bench(benches.recipes)
-    tops = [each for each in benches.chosen(options, "icarus") if each.design.top in TOPS]
+    on_icarus = benches.chosen(options, "icarus")
+    tops = [each for each in on_icarus if each.design.top in TOPS and not each.hollow]
     (controller,) = benches.named("dma/test_controller.py::test_controller[default]")
     marathon = replace(
         controller, module="tb.dma.marathon", settings={"descriptors": DESCRIPTORS_IN_A_RUN}

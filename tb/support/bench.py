@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 import pytest
 
 from argot_rtl.cosim.design import RTL, Design
+from tb.support.hollow import hollowed
 from tb.support.runner import Simulation
 
 CARD_RESULTS = "card.json"
@@ -27,13 +28,15 @@ class Bench:
         runs = self.item.config.rootpath / "build" / "runs"
         return runs / self.item.path.parent.name / f"{self.item.path.stem}.{name}"
 
-    def run(self, top, parameters=None, *, only=None, **settings):
+    def run(self, top, parameters=None, *, only=None, hollow=None, **settings):
         """Run the cocotb tests of the calling file, or those that match the pattern `only`.
 
         In the simulation, `argot_rtl.cosim.runner.settings()` gives the parameters and `settings`.
+        Inner modules that match the pattern `hollow` have no logic: see `tb.support.hollow`.
         """
         __tracebackhide__ = True
         design = Design(top, parameters or {}, folders=(RTL, self.item.path.parent))
+        design = hollowed(design, hollow) if hollow else design
         simulation = Simulation(design, self.simulator, self.seed, self.waves)
         outcomes = simulation.run(self.item.module.__name__, self.folder, only, settings)
         self.item.user_properties.append(("outcomes", [asdict(each) for each in outcomes]))

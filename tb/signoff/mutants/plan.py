@@ -4,7 +4,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 from pathlib import Path
@@ -54,6 +54,11 @@ class Bench:
     def first(self) -> benches.Recipe:
         return next(iter(self.runs.values()))
 
+    @property
+    def starts_cold(self) -> bool:
+        """Whether it checks nothing but the reset."""
+        return self.first.path.stem == "test_cold_start"
+
 
 class Plan:
     """The benches and the shipped designs, elaborated."""
@@ -69,10 +74,16 @@ class Plan:
         )
 
     def _bench(self, runs: dict[str, benches.Recipe]) -> Bench:
-        design = next(iter(runs.values())).design
-        size = sum(path.stat().st_size for path in design.sources())
+        recipe = next(iter(runs.values()))
+        design, files = recipe.design, recipe.design.sources()
+        if recipe.hollow:
+            whole = self.survey.add(replace(design, folders=design.folders[:-1]))
+            holds, files = frozenset(each for each in whole if each[0] == design.top), files[-1:]
+        else:
+            holds = self.survey.add(design)
+        size = sum(path.stat().st_size for path in files)
         order = sorted(runs, key=lambda name: (name == "icarus") != (size <= LARGEST_FOR_ICARUS))
-        return Bench({name: runs[name] for name in order}, size, self.survey.add(design))
+        return Bench({name: runs[name] for name in order}, size, holds)
 
     @cached_property
     def _with_shipped(self) -> Survey:
@@ -86,9 +97,17 @@ class Plan:
     def nearest(self, module: str, variants: Iterable[Parameters] | None = None) -> list[Bench]:
         """Return the benches for a module with any of these parameters, the smallest first."""
         wanted = {(module, each) for each in variants or self.survey.bodies[module]}
-        found = [bench for bench in self.benches if bench.holds & wanted]
-        tops = list(dict.fromkeys(bench.first.design.top for bench in found))[:NEAREST_TOPS]
-        return [bench for bench in found if bench.first.design.top in tops]
+        found = [each for each in self.benches if each.holds & wanted and not each.starts_cold]
+        whole = (each.first.design.top for each in found if not each.first.hollow)
+        tops = list(dict.fromkeys(whole))[:NEAREST_TOPS]
+        return [each for each in found if each.first.hollow or each.first.design.top in tops]
+
+    def benches_for(self, mutant: Mutant) -> list[Bench]:
+        """Return the nearest benches, after the cold start if the error may concern a reset."""
+        wanted = {(mutant.module, each) for each in mutant.variants}
+        cold = [each for each in self.benches if each.starts_cold and each.holds & wanted]
+        near = self.nearest(mutant.module, mutant.variants)
+        return cold + near if mutant.error in (source.RESET, source.PRIORITY) else near
 
     @cached_property
     def _all_lines(self) -> int:

@@ -1,0 +1,185 @@
+"""Check a module that mostly joins others against its block diagram.
+
+The modules inside it are hollow (see `tb.support.hollow`). In each cycle all their outputs and all
+the top's inputs get random values, so every bit of every wire moves. A *diagram* is a function that
+says what each *load*, an input of theirs or an output of the top, must then have.
+
+A port's name is `start_i` on the top, or `axis[0].router.start_i` on `g_axis[0].u_router`.
+A load that the diagram does not mention must follow the one driver that has its name.
+"""
+
+import random
+import re
+from dataclasses import dataclass, replace
+
+from cocotb.handle import HierarchyArrayObject, HierarchyObject
+from cocotb.triggers import Timer
+
+CYCLES, WARM_UP = 160, 20
+_SCOPES = HierarchyObject, HierarchyArrayObject
+_PORT = re.compile(r"(.*)_n?([io])")
+
+
+@dataclass(frozen=True)
+class Bits:
+    """A port, or a range of its bits."""
+
+    wires: "Wires"
+    name: str
+    low: int
+    width: int
+
+    def __int__(self):
+        return self.wires.values[self.name] >> self.low & (1 << self.width) - 1
+
+    def __getitem__(self, bits):
+        """Select one bit, or a slice that counts from the lowest."""
+        chosen = range(self.width)[bits] if isinstance(bits, slice) else range(bits, bits + 1)
+        return replace(self, low=self.low + chosen.start, width=len(chosen))
+
+    def part(self, index, parts):
+        """Select one of several equal parts."""
+        return self[self.width * index // parts : self.width * (index + 1) // parts]
+
+    def field(self, layout, name):
+        low, width = layout.span(name)
+        return self[low : low + width]
+
+
+def _own_ports(module, prefix=""):
+    signals = (each for each in module if not isinstance(each, _SCOPES))
+    return {prefix + each._name: each for each in signals if _PORT.fullmatch(each._name)}
+
+
+def _inner_ports(scope, prefix=""):
+    """Return the ports of the instances. The levels that a mutant's netlist adds are skipped."""
+    found = {}
+    for each in (each for each in scope if isinstance(each, _SCOPES)):
+        name = each._name.strip("\\ ")
+        longer = prefix + re.sub(r"\b[gu]_", "", name) + "."
+        if isinstance(each, HierarchyArrayObject) or re.fullmatch("[gu]_(netlist|source)", name):
+            found |= _inner_ports(each, prefix)
+        elif re.search(r"\bu_(?!assert)", name):
+            found |= _own_ports(each, longer)
+        elif name.startswith("g_") and not prefix.endswith(longer.removeprefix(prefix)):
+            # The last term: Verilator lists a generate block among its own children.
+            found |= _inner_ports(each, longer)
+    return found
+
+
+def _noise(width, lean):
+    """Return a random value. Many are nearly constant, so that comparisons go both ways."""
+    if width == 1:
+        return int(random.random() < lean)
+    special = 0, 0, 1 << random.randrange(width), (1 << width) - 1
+    return random.getrandbits(width) if random.random() < 0.6 else random.choice(special)
+
+
+class Wires:
+    """All ports, with their values in one cycle. `w[name]` is a value, and `w(name)` its `Bits`."""
+
+    def __init__(self, dut):
+        self._handles = _own_ports(dut) | _inner_ports(dut)
+        self._widths = {name: len(handle) for name, handle in self._handles.items()}
+        self._loads = {name for name in self._handles if name.endswith("i") == ("." in name)}
+        self._drivers = dict.fromkeys(sorted(self._handles.keys() - self._loads))
+        self.values, self._expected, self._history = {}, {}, []
+
+    def __call__(self, name):
+        return name if isinstance(name, Bits) else Bits(self, name, 0, self._widths[name])
+
+    def __contains__(self, name):
+        return name in self._widths
+
+    def __getitem__(self, name):
+        return int(self(name))
+
+    def __setitem__(self, load, value):
+        """Expect a load to have a value, or that of a port. None leaves it to other benches.
+
+        The load `*.x_i` stands for that port of every module inside. A later rule overrides.
+        """
+        if isinstance(load, str) and load.startswith("*."):
+            for name in (each for each in self._loads if each.endswith(load[1:])):
+                self[name] = value
+            return
+        load, value = self(load), self[value] if isinstance(value, str) else value
+        assert load.name in self._loads, f"{load.name} is a driver"
+        mask, value = (1 << load.width) - 1 << load.low, int(load if value is None else value)
+        bits, known = self._expected.get(load.name, (0, 0))
+        self._expected[load.name] = bits & ~mask | value << load.low & mask, known | mask
+
+    def before(self, port, cycles=1):
+        """Return the value that a port had some cycles ago."""
+        port = self(port)
+        return self._history[-cycles][port.name] >> port.low & (1 << port.width) - 1
+
+    def wire(self, one, other):
+        """Join two ports, of which either is the load."""
+        load, driver = sorted(map(self, (one, other)), key=lambda port: port.name in self._drivers)
+        self[load] = driver
+
+    def named(self, stem, among=None):
+        """Return the input or the output that has this name without its direction, or None."""
+        names = (f"{stem}_{direction}" for direction in ("i", "o", "ni", "no"))
+        return next((self(name) for name in names if name in (among or self)), None)
+
+    def join(self, one, other, share=(0, 1)):
+        """Join the ports that have the same name after these two prefixes.
+
+        Where the other's port is wider, `share` is where the part begins, as a fraction.
+        """
+        for name in (each for each in self._widths if each.startswith(one)):
+            own, stem = self(name), other + _PORT.fullmatch(name)[1].removeprefix(one)
+            facing = self._drivers if name in self._loads else self._loads
+            if far := self.named(stem, facing):
+                low = far.width * share[0] // share[1] if far.width > own.width else 0
+                self.wire(own, far[low : low + own.width])
+
+    def spread(self, struct, layout, prefix, share=(0, 1)):
+        """Join each field of a struct to the port that has its name after a prefix, if any."""
+        for field in layout.fields:
+            if port := self.named(prefix + field.name):
+                self.wire(self(struct).field(layout, field.name), port.part(*share))
+
+    def _namesake(self, load):
+        """Return the one driver that has a load's name, on the top or else inside."""
+        stem = _PORT.fullmatch(load.rpartition(".")[2])[1]
+        found = [each for each in self._drivers if _PORT.fullmatch(each.split(".")[-1])[1] == stem]
+        found = [each for each in found if each.rpartition(".")[0] != load.rpartition(".")[0]]
+        found = [each for each in found if "." not in each] or found
+        return found[0] if len(found) == 1 else None
+
+    async def check(self, diagram):
+        """Check some cycles against a diagram. All the top's clocks run as one."""
+        clocks = [name for name in self._drivers if name.startswith("clk_")]
+        namesakes = {name: self._namesake(name) for name in self._loads}
+        for cycle in range(-WARM_UP, CYCLES):
+            if cycle % 20 == 0:
+                leans = {name: random.choice([0.1, 0.5, 0.9]) for name in self._drivers}
+            for name in self._drivers:
+                lean = 0.9 * (cycle > 3 - WARM_UP) if name.startswith("rst_") else leans[name]
+                self._handles[name].value = _noise(self._widths[name], lean) * (name not in clocks)
+            await Timer(1, "ns")
+            seen = {name: str(handle.value) for name, handle in self._handles.items()}
+            self.values = {name: int(re.sub("[^1]", "0", text), 2) for name, text in seen.items()}
+            if cycle >= 0:
+                self._expected = {}
+                diagram(self)
+                self._compare(namesakes)
+            self._history.append(self.values)
+            for name in clocks:
+                self._handles[name].value = 1
+            await Timer(1, "ns")
+
+    def _compare(self, namesakes):
+        loads, wrong = (name for name in sorted(self._loads) if "clk_" not in name), []
+        for name in loads:
+            if name not in self._expected and namesakes[name]:
+                self[name] = namesakes[name]
+            bits, known = self._expected.get(name, (0, 0))
+            if known != (1 << self._widths[name]) - 1:
+                wrong.append(f"the diagram leaves out {name}, or bits of it")
+            elif bits != self.values[name]:
+                wrong.append(f"{name} is {self.values[name]:#x}, not {bits:#x}")
+        assert not wrong, "\n".join(wrong)
