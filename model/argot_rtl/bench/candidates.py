@@ -42,6 +42,8 @@ class Candidate:
     """How many times the budget it may take."""
     whole_up_to: int = 0
     """Up to this side of the mesh all directions are timed, whatever the budget."""
+    rehearses: bool = False
+    """Whether its first call goes untimed. CuPy compiles more kernels for a larger mesh."""
     simulates: bool = False
     """Whether a step of a simulation is also timed with this engine."""
     why_unavailable: Callable[[], str | None] | None = None
@@ -102,7 +104,7 @@ def gpu_call(*, baseline: bool, resident: bool) -> Start:
 
 
 def _on_the_gpu(start: Start, baseline: str | None = None) -> Candidate:
-    return Candidate(start, baseline, why_unavailable=cuda.problem)
+    return Candidate(start, baseline, rehearses=True, why_unavailable=cuda.problem)
 
 
 def _engine(name: str, **fields: Any) -> Candidate:
@@ -121,7 +123,7 @@ CANDIDATES = {
     ),
     "cpu": _engine("cpu", threaded=True, simulates=True),
     "gpu-baseline": _on_the_gpu(gpu_call(baseline=True, resident=False)),
-    "cuda": _engine("cuda", baseline="gpu-baseline", simulates=True),
+    "cuda": _engine("cuda", baseline="gpu-baseline", rehearses=True, simulates=True),
     "gpu-baseline-resident": _on_the_gpu(gpu_call(baseline=True, resident=True)),
     "cuda-resident": _on_the_gpu(gpu_call(baseline=False, resident=True), "gpu-baseline-resident"),
     "reference": Candidate(divisible_call(reference.sweep), guess=1.5e6, divisible=True),

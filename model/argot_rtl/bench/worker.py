@@ -44,6 +44,8 @@ def time_sweep(job: Job) -> dict[str, Any]:
     start(*random_input(_WARM_UP_SIDE), 1)(None)  # Imports, and compiles or loads the code.
     idle = peak_bytes()
     call = start(*random_input(job.side), job.nside)
+    if CANDIDATES[job.engine].rehearses:
+        call(None)
 
     def timed(rows: Rows | None) -> float:
         started = perf_counter()

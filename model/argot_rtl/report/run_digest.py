@@ -116,12 +116,10 @@ class Digest:
         return across, min(int(at), cells - 1)
 
     def add(self, step: Step, gas: State) -> None:
-        """Add a step, given the gas at its end."""
+        """Add a step, given the gas at its end. At an output time, `add_output` must follow."""
         means = means_of(gas, self.setup, self.domain)
         self.steps.append(step)
         self.means.append(means)
-        if step.output is not None:
-            self.add_output(gas)
 
     def history(self, count: int | None = None) -> Any:
         """Return the table of the means after each step, or after the first `count`."""

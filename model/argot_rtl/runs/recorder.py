@@ -30,8 +30,8 @@ class Recorder:
 
     Under MPI every rank has a recorder and makes the same calls. Only the leading rank writes.
 
-    With `in_background`, another thread writes an output's files while the run goes on. That holds
-    the output's gas for longer, and the domain must be the whole mesh.
+    With `in_background`, two more threads take an output's views and write its files while the run
+    goes on. That holds the output's gas for longer, and the domain must be the whole mesh.
     """
 
     def __init__(
@@ -56,8 +56,10 @@ class Recorder:
         self.snapshots: list[Snapshot] = []
         self.completed: Completed | None = None
         """It is one value, so that Ctrl-C cannot leave it half updated."""
-        self._writer = ThreadPoolExecutor(1) if in_background else None
+        self._helpers = ThreadPoolExecutor(2) if in_background and folder else None
+        self._viewing: Future[None] | None = None
         self._writing: tuple[Completed, Future[str]] | None = None
+        self._page: str | None = None
 
     @property
     def last(self) -> tuple[Step, State] | None:
@@ -75,6 +77,11 @@ class Recorder:
     def add(self, step: Step, gas: State) -> None:
         """Record a step, given the gas at its end."""
         self.digest.add(step, gas)
+        if step.output is not None and self._helpers:
+            self._finish_viewing()
+            self._viewing = self._helpers.submit(self.digest.add_output, gas)
+        elif step.output is not None:
+            self.digest.add_output(gas)
         self.completed = completed = len(self.digest.steps), gas
         due = self.checkpointer and (step.output is not None or self.checkpointer.is_due())
         if self._writing and (due or self._writing[1].done()):
@@ -86,8 +93,8 @@ class Recorder:
             return
         if self.keep:
             self.snapshots.append(self.snapshot_of(gas))
-        if self.folder and self._writer:
-            job = self._writer.submit(self._save_output, self.folder, step.output, completed)
+        if self.folder and self._helpers:
+            job = self._helpers.submit(self._save_output, self.folder, step.output, completed)
             self._writing = completed, job
         elif self.folder:
             self.log.write(self._save_output(self.folder, step.output, completed))
@@ -116,6 +123,12 @@ class Recorder:
             self.log.to_file(f"# stopped: {reason}")
             if not isinstance(error, OSError):
                 self._save_report(self.folder, reason)
+
+    def wind_up(self) -> None:
+        """After the last step, draw the report while the last output is written, and wait for it."""
+        if self._writing:
+            self._page = self._draw_report()
+        self.finish_writing()
 
     def end(self) -> None:
         """Finish the log and write the report of a run that has reached its last output."""
@@ -166,8 +179,17 @@ class Recorder:
             file.write(text.getvalue().encode())
 
     def _save_report(self, folder: RunFolder, failure: str | None = None) -> None:
-        from argot_rtl.report.run_page import run_page  # matplotlib is slow to import.
-
-        page = run_page(self._name, self.digest, self._configuration.record, failure)
+        page = self._page if self._page and not failure else self._draw_report(failure)
         with replacing(folder.report) as file:
             file.write(page.encode(errors="replace"))
+
+    def _draw_report(self, failure: str | None = None) -> str:
+        from argot_rtl.report.run_page import run_page  # matplotlib is slow to import.
+
+        self._finish_viewing()
+        return run_page(self._name, self.digest, self._configuration.record, failure)
+
+    def _finish_viewing(self) -> None:
+        viewing, self._viewing = self._viewing, None
+        if viewing:
+            viewing.result()

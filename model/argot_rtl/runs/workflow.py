@@ -163,7 +163,7 @@ class _WholeRun(Simulation):
                 for step, gas in self._stepper.to_last_output():
                     recorder.add(step, gas)
                     bar.advance(step, recorder.digest.means[-1]["x_HI"])
-                recorder.finish_writing()
+                recorder.wind_up()
         except BaseException as error:
             recorder.stop(error)
             raise
