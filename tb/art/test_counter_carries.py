@@ -44,6 +44,6 @@ async def every_count_carries_into_every_bit(dut):
 
 
 @pytest.mark.simulators("icarus")  # On Verilator, a bench can write only the inputs.
-@pytest.mark.parametrize("pes", [1, 64])
+@pytest.mark.parametrize("pes", [1, 6, 64])
 def test_counter_carries(bench, pes):
     bench.run("argot_counters", {"Pes": pes})

@@ -9,7 +9,9 @@ from cocotb.triggers import ClockCycles, RisingEdge
 from argot_rtl.planning.footprint import footprint, octant_sizes
 from argot_rtl.spec.configs import Config
 from argot_rtl.spec.dma import DmaError
+from argot_rtl.spec.records import PLAN
 from argot_rtl.spec.registers import JOB, JobError
+from tb.art.plans import plan_of
 from tb.support.signals import pulse, start
 from tb.support.stimulus import packed
 
@@ -80,7 +82,9 @@ def steps_of(job):
     ]
 
 
-async def run(dut, job, failing_step=None, staged=False, link_fails_after=None):
+async def run(
+    dut, job, failing_step=None, staged=False, link_fails_after=None, error=DmaError.MISALIGNED
+):
     """Run a job, acting as a slow shell and a slow sweep. Return the steps that it asked for."""
     dut.link_failed_i.value = 0
     dut.job_i.value = JOB.pack(**job)
@@ -92,7 +96,7 @@ async def run(dut, job, failing_step=None, staged=False, link_fails_after=None):
         dut.transfer_ready_i.value = ready = not transfer_left and random.random() < 0.4
         dut.transfer_done_i.value = transfer_left == 1
         failing = transfer_left != 1 or len(steps) - 1 == failing_step  # ignored unless done
-        dut.transfer_error_i.value = DmaError.MISALIGNED if failing else DmaError.NONE
+        dut.transfer_error_i.value = error if failing else DmaError.NONE
         dut.sweep_busy_i.value = sweep_left > 0
         dut.link_failed_i.value = len(steps) == link_fails_after
         await RisingEdge(dut.clk_i)
@@ -153,6 +157,28 @@ async def a_failed_transfer_ends_the_job(dut, step):
 
     assert await run(dut, GOOD) == steps_of(GOOD)
     assert (dut.error_o.value, dut.dma_error_o.value) == (JobError.NONE, DmaError.NONE)
+
+
+@cocotb.test(timeout_time=20, timeout_unit="us")
+async def every_error_of_a_transfer_is_passed_on(dut):
+    await begin(dut)
+    for error in list(DmaError)[1:]:
+        await run(dut, GOOD, failing_step=0, error=error)
+        assert (dut.error_o.value, dut.dma_error_o.value) == (JobError.DMA, error)
+
+
+@cocotb.test(timeout_time=100, timeout_unit="us")
+async def every_bit_of_an_address_and_a_length_reaches_the_transfers(dut):
+    await begin(dut)
+    for _ in range(30):
+        job = GOOD | {name: random.getrandbits(62) << 2 for name in PCIE}
+        job |= mesh(*(random.randint(1, 592) for _ in MESH))
+        job["table_bytes"] = 64 * random.randint(49, 2**26 - 1)
+        for name, third in zip(REGIONS, random.sample(range(3), 3), strict=True):
+            job[name] = 64 * (third * WINDOW // 192 + random.randrange(WINDOW // 1024))
+        assert await run(dut, job) == steps_of(job)
+        plan = PLAN.unpack(int(dut.plan_o.value))
+        assert plan == plan_of(CONFIG, job)[0]
 
 
 @cocotb.test(timeout_time=10, timeout_unit="us")

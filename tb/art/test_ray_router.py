@@ -43,6 +43,7 @@ async def carry(dut, linked, ends, side):
             dut[f"{name}_ready_i"].value = ready[name]
         await RisingEdge(dut.clk_i)
         assert dut.busy_o.value == (linked and any(rings))
+        assert dut.received_ready_o.value == linked * ready["entering"]
         for name, words in sinks.items():
             moved = ready[name] & int(dut[f"{name}_valid_o"].value)
             data = int(dut["leaving_data_i" if name == "kept" else f"{name}_data_o"].value)

@@ -32,6 +32,17 @@ async def each_access_reaches_its_register_once(dut, ratio):
 
 
 @case
+async def every_bit_of_an_address_reaches_the_registers(dut):
+    rig = await Rig().start(dut, ratio=0.4)
+    for bit in range(2, len(dut.last_address_o)):
+        for address in 1 << bit, 0xFFC ^ 1 << bit:
+            await rig.lite.write(address, bytes(4))
+            assert dut.last_address_o.value == address
+            await rig.lite.read(address ^ 0xFFC, 4)
+            assert dut.last_address_o.value == address ^ 0xFFC
+
+
+@case
 async def a_write_of_part_of_a_word_is_refused(dut):
     rig = await Rig().start(dut)
     data = await check_a_register(rig)

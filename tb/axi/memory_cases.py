@@ -65,6 +65,13 @@ async def the_movers_bursts_may_start_and_end_in_either_half_of_a_beat(dut):
 
 
 @case
+async def every_bit_of_a_movers_address_reaches_the_memory(dut):
+    rig = await Rig().start(dut, "AxiRam")
+    for _ in range(16):
+        await rig.copy(random.randrange(PAGE_BYTES, TOP - PAGE_BYTES, 4), 40)
+
+
+@case
 @cocotb.parametrize(beats=[1, MAX_BURST])
 async def the_kernel_moves_a_beat_in_every_cycle(dut, beats):
     rig = await Rig().start(dut, **STEADY)

@@ -7,6 +7,7 @@ from cocotb.simtime import get_sim_time
 from cocotb.triggers import ClockCycles
 
 from tb.support.signals import PACES, PERIOD_PS, StreamSink, StreamSource, start
+from tb.support.wires import Wires
 
 WORDS = 60
 
@@ -26,6 +27,20 @@ async def words_keep_their_order(dut, idle, back_pressure):
         assert (get_sim_time("ps") - began) / PERIOD_PS <= WORDS + 3
     await ClockCycles(dut.clk_i, 20)
     assert sink.words == words
+
+
+@cocotb.test(timeout_time=5, timeout_unit="us")
+async def it_holds_two_words_until_they_are_taken_or_it_is_reset(dut):
+    held = []
+
+    def rules(w):
+        w["in_ready_o"], w["out_valid_o"] = len(held) < 2, bool(held)
+        w["out_data_o"] = held[0] if held else None
+        del held[: w["out_valid_o"] and w["out_ready_i"]]
+        held.extend([w["in_data_i"]] * (w["in_valid_i"] and w["in_ready_o"]))
+        del held[: 2 * (not w["rst_ni"])]
+
+    await Wires(dut).check(rules, cycles=600)
 
 
 def test_register_slice(bench):

@@ -171,5 +171,6 @@ def test_fabric(bench, pes, bands, depth, blocks):
     parameters |= {"Significand": 18, "Signed": 0} if max(pes) > 1 else {}
     on_icarus = bench.simulator == "icarus"
     only = "one_block" if on_icarus and max(pes) > 1 else None
+    blocks = (2, 2, 2) if not on_icarus and max(pes) == 1 else blocks  # Rays cross every face.
     nside = 1 if on_icarus or max(pes) > 1 else 2
     bench.run("argot_fabric", parameters, only=only, blocks=blocks, nside=nside)

@@ -23,8 +23,8 @@ class Client:
 
     def _make_cycles(self, beats, commands):
         for _ in range(commands):
-            first = random.randrange(beats)
-            count = random.randint(1, min(6, MAX_BURST - first % MAX_BURST))
+            count = random.choice([random.randint(1, 6), random.randint(1, MAX_BURST), MAX_BURST])
+            first = random.randrange(0, beats, MAX_BURST) + random.randint(0, MAX_BURST - count)
             burst = {"address": self.base + first * BEAT_BYTES, "burstcount": count}
             if random.random() < 0.6:
                 self.awaited += self.beats[first : first + count]

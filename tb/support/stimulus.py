@@ -99,6 +99,12 @@ def visits_of(blocks):
             yield octant, steps, block, sum(end << face for face, end in enumerate(ends))
 
 
+def any_size(bits):
+    """Return a positive integer of up to so many bits. Each length is equally likely."""
+    length = random.randrange(bits)
+    return 1 << length | random.getrandbits(length)
+
+
 def packed(values, width):
     """Return integers side by side in one word, with the first in the lowest bits."""
     return sum(int(value) << i * width for i, value in enumerate(values))

@@ -1,6 +1,6 @@
-"""Check a module that mostly joins others against its block diagram.
+"""Check a module in every cycle, against a block diagram or a few rules.
 
-The modules inside it are hollow (see `tb.support.hollow`). In each cycle all their outputs and all
+Any modules inside it are hollow (see `tb.support.hollow`). In each cycle all their outputs and all
 the top's inputs get random values, so every bit of every wire moves. A *diagram* is a function that
 says what each *load*, an input of theirs or an output of the top, must then have.
 
@@ -15,7 +15,8 @@ from dataclasses import dataclass, replace
 from cocotb.handle import HierarchyArrayObject, HierarchyObject
 from cocotb.triggers import Timer
 
-CYCLES, WARM_UP = 160, 20
+CYCLES, WARM_UP = 160, 4
+"""In the warm-up all drivers are zero, which holds the resets, and nothing is checked."""
 _SCOPES = HierarchyObject, HierarchyArrayObject
 _PORT = re.compile(r"(.*)_n?([io])")
 
@@ -65,6 +66,11 @@ def _inner_ports(scope, prefix=""):
             # The last term: Verilator lists a generate block among its own children.
             found |= _inner_ports(each, longer)
     return found
+
+
+def random_word(layout, **fields):
+    """Return a struct that has these fields, and random bits in the others."""
+    return layout.pack(**layout.unpack(random.getrandbits(layout.width)) | fields)
 
 
 def _noise(width, lean):
@@ -150,16 +156,22 @@ class Wires:
         found = [each for each in found if "." not in each] or found
         return found[0] if len(found) == 1 else None
 
-    async def check(self, diagram):
-        """Check some cycles against a diagram. All the top's clocks run as one."""
+    async def check(self, diagram, stimulus=dict, cycles=CYCLES):
+        """Check some cycles against a diagram. All the top's clocks run as one.
+
+        `stimulus()` returns the next cycle's values for those drivers that may not be random.
+        """
         clocks = [name for name in self._drivers if name.startswith("clk_")]
         namesakes = {name: self._namesake(name) for name in self._loads}
-        for cycle in range(-WARM_UP, CYCLES):
-            if cycle % 20 == 0:
+        for cycle in range(-WARM_UP, cycles):
+            if (cycle + WARM_UP) % 20 == 0:
                 leans = {name: random.choice([0.1, 0.5, 0.9]) for name in self._drivers}
             for name in self._drivers:
-                lean = 0.9 * (cycle > 3 - WARM_UP) if name.startswith("rst_") else leans[name]
-                self._handles[name].value = _noise(self._widths[name], lean) * (name not in clocks)
+                lean = 0.9 if name.startswith("rst_") else leans[name]
+                moves = cycle >= 0 and name not in clocks
+                self._handles[name].value = _noise(self._widths[name], lean) * moves
+            for name, value in stimulus().items() if cycle >= 0 else ():
+                self._handles[name].value = value
             await Timer(1, "ns")
             seen = {name: str(handle.value) for name, handle in self._handles.items()}
             self.values = {name: int(re.sub("[^1]", "0", text), 2) for name, text in seen.items()}

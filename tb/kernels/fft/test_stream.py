@@ -4,11 +4,13 @@ import random
 
 import cocotb
 import numpy as np
+import pytest
 from cocotb.simtime import get_sim_time
 from cocotb.triggers import ClockCycles
 
+from argot_rtl.cosim.runner import settings
 from argot_rtl.kernels.fft import golden
-from argot_rtl.spec.kernels.fft import BEAT_POINTS, PAIR, log2
+from argot_rtl.spec.kernels.fft import BEAT_POINTS, LARGEST_SIZE, PAIR, log2
 from tb.kernels.fft.points import assert_same_points, awkward, noise
 from tb.support.signals import PERIOD_PS, StreamSink, StreamSource, numpy_rng, reset, start
 from tb.support.stimulus import bytes_of, words_of
@@ -102,5 +104,19 @@ async def a_reset_of_one_cycle_drops_the_frames_on_their_way(dut):
     await rig.check(noise(numpy_rng(), 2, LARGEST))
 
 
+@cocotb.test(timeout_time=2, timeout_unit="ms")
+async def the_larger_sizes_have_the_models_bits_in_both_orders(dut):
+    rig, largest = await Rig(dut).start(), 2 ** settings()["MaxLogSize"]
+    await rig.check(noise(numpy_rng(), BEAT_POINTS, largest), fpgas=min(8, largest // BEAT_POINTS))
+    for size in (largest >> shift for shift in range(log2(largest // LARGEST))):
+        await rig.check(noise(numpy_rng(), 2, size))
+
+
 def test_stream(bench):
     bench.run("argot_fft_stream", {"MaxLogSize": log2(LARGEST)})
+
+
+@pytest.mark.signoff
+@pytest.mark.simulators("verilator")
+def test_stream_as_shipped(bench):
+    bench.run("argot_fft_stream", {"MaxLogSize": log2(LARGEST_SIZE)}, only="larger|zeros")

@@ -11,7 +11,7 @@ from argot_rtl.cosim.design import Design
 from tb.support.yosys import abc, yosys
 
 LARGEST_TO_FLATTEN = 100_000
-"""In bytes of Verilog. In a larger design, the outputs of the modules inside are free inputs."""
+"""In bytes of Verilog. In a larger design, only the module's own logic is looked at."""
 LARGEST_FOR_A_SEQUENTIAL_PROOF = 100_000
 """In bytes of RTLIL."""
 MOST_BITS_OF_MEMORY = 2_048
@@ -35,13 +35,17 @@ def memory_bits(rtlil: str) -> int:
 def proved_equivalent(design: Design, folder: Path) -> bool:
     """Say whether ABC proves that mutant 1 of a design's top has the outputs of the original.
 
-    It first treats all registers as free inputs, and compares the next states of the two.
-    If that fails, it compares them sequentially, starting from all registers zero.
+    It first takes the outputs of the modules inside for free inputs, and then looks into them.
     """
     sources = design.sources()
-    flat = sum(path.stat().st_size for path in sources) <= LARGEST_TO_FLATTEN
-    modules = (path.stem for path in sources[:-1] if not path.stem.endswith("_pkg"))
-    boxes = "" if flat else " ".join(f"--blackboxed-module {name}" for name in modules)
+    inner = [each.stem for each in sources[:-1] if not each.stem.endswith(("_pkg", "_assert"))]
+    small = sum(path.stat().st_size for path in sources) <= LARGEST_TO_FLATTEN
+    return _proved(design, inner, folder) or bool(inner and small and _proved(design, [], folder))
+
+
+def _proved(design: Design, left_out: list[str], folder: Path) -> bool:
+    """Compare the next states from any state, or else the outputs from a state of all zeros."""
+    boxes = " ".join(f"--blackboxed-module {name}" for name in left_out)
     both, state = "", "t:$*dff* t:$mem_v2 t:argot_*"
     for number, name in enumerate(("original", "mutant")):
         reading = design.read_slang(f"-DMUTANT={number} {boxes}")
@@ -58,12 +62,10 @@ def proved_equivalent(design: Design, folder: Path) -> bool:
     yosys(f"{both}expose -evert {state}; {miter}; setundef -zero; opt -keepdc; {_WRITE}", folder)
     if "UNSATISFIABLE" in abc(f"read miter.aig; strash; {_COMBINATIONAL}", folder):
         return True
-    too_large = (
-        len(text) > LARGEST_FOR_A_SEQUENTIAL_PROOF or memory_bits(text) > MOST_BITS_OF_MEMORY
-    )
-    if not flat or too_large:
+    if len(text) > LARGEST_FOR_A_SEQUENTIAL_PROOF or memory_bits(text) > MOST_BITS_OF_MEMORY:
         return False
     clocks = "clk2fflogic;" * (len(re.findall(r"wire input \d+ \\\w*clk", text)) > 1)
+    both += "expose -evert t:argot_*\n"
     yosys(f"{both}{miter}; memory_map; opt_clean; {clocks} setundef -zero -init; {_WRITE}", folder)
     log = abc(f"read miter.aig; strash; {_SEQUENTIAL}", folder)
     return "Property proved" in log

@@ -20,7 +20,7 @@ from tb.signoff.mutants.survey import Survey
 COUNTS = {"netlist": 1_000, "source": 300}
 """The fewest mutants of each kind. The modules get them in proportion to their lines."""
 
-NEAREST_TOPS = 3
+NEAREST_TOPS = 2
 """A mutant is tried on the benches of this many of the smallest modules that hold it."""
 
 LARGEST_FOR_ICARUS = 40_000
