@@ -54,7 +54,7 @@ def timed_run(cells, sources, slices, engine, show=print):
 
     def timed_plan(*arguments):
         began, method = perf_counter(), plan(*arguments)
-        spent["planning"] += perf_counter() - began
+        spent["all planning, also for the snapshots"] += perf_counter() - began
         return method
 
     def timed_add(recorder, step, gas):
@@ -65,7 +65,7 @@ def timed_run(cells, sources, slices, engine, show=print):
         spent["outputs"] += perf_counter() - began
         steps, seconds = recorder.digest.steps, recorder.digest.seconds
         split = {
-            "tracing": seconds.argot - spent["planning"],
+            "beams": seconds.argot,
             "chemistry and reading slices": seconds.rest,
             **spent,
         }

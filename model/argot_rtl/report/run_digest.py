@@ -1,7 +1,8 @@
 """The data that a run's report shows. It is collected step by step, so no cube is kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -127,10 +128,19 @@ class Digest:
 
     def add_output(self, gas: State) -> None:
         """Add the slices, profiles and measurements of the gas at an output time."""
-        self.domain.lead(lambda whole: self._measure(replace(gas, **whole)), gas.cubes())
+        self.domain.lead(lambda whole: self.viewing(replace(gas, **whole))(), gas.cubes())
 
-    def _measure(self, gas: State) -> None:
-        views = self._slices(gas), self._profiles(gas), self._sources_near_the_slices(gas.time)
+    def viewing(self, gas: State) -> Callable[[], None]:
+        """Do the part of `add_output` that reads files, and return the rest, for any thread.
+
+        A reader changes the filters of warnings, which is safe only on the main thread.
+        """
+        return partial(
+            self._measure, gas, self._slices(gas), self._sources_near_the_slices(gas.time)
+        )
+
+    def _measure(self, gas: State, slices: dict[str, Array], sources: Array) -> None:
+        views = slices, self._profiles(gas), sources
         self.outputs.append(OutputViews(gas.time, gas.redshift, *views))
         for each in self.published:
             if span := each.range_at(gas.time):

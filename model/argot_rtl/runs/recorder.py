@@ -6,7 +6,7 @@ snapshot is, so a resumed run lacks at most the one that it can write from its c
 """
 
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import replace
 from io import StringIO
@@ -60,6 +60,9 @@ class Recorder:
         self._viewing: Future[None] | None = None
         self._writing: tuple[Completed, Future[str]] | None = None
         self._page: str | None = None
+        if self._helpers:
+            # Importing astropy's tables changes the filters of warnings, which a helper must not.
+            self._history_text(0)
 
     @property
     def last(self) -> tuple[Step, State] | None:
@@ -77,9 +80,10 @@ class Recorder:
     def add(self, step: Step, gas: State) -> None:
         """Record a step, given the gas at its end."""
         self.digest.add(step, gas)
-        if step.output is not None and self._helpers:
+        if self._viewing and (step.output is not None or self._viewing.done()):
             self._finish_viewing()
-            self._viewing = self._helpers.submit(self.digest.add_output, gas)
+        if step.output is not None and self._helpers:
+            self._viewing = self._helpers.submit(self.digest.viewing(gas))
         elif step.output is not None:
             self.digest.add_output(gas)
         self.completed = completed = len(self.digest.steps), gas
@@ -107,8 +111,9 @@ class Recorder:
         if not (self.folder and self.checkpointer):
             return
         reason = str(error) or type(error).__name__
-        with suppress(Exception):
-            self.finish_writing()
+        for finish in self._finish_viewing, self.finish_writing:
+            with suppress(Exception):
+                finish()
         with suppress(Exception), self.domain.together():
             # An error may reach the ranks at different steps. Then they have no common state.
             counts = self.domain.combine({self.completed and self.completed[0]}, set.union)
@@ -173,10 +178,13 @@ class Recorder:
                 self._save_history(self.folder, count)
 
     def _save_history(self, folder: RunFolder, steps: int) -> None:
+        with replacing(folder.history) as file:
+            file.write(self._history_text(steps).encode())
+
+    def _history_text(self, steps: int) -> str:
         text = StringIO()
         self.digest.history(steps).write(text, format="ascii.ecsv", delimiter=",")
-        with replacing(folder.history) as file:
-            file.write(text.getvalue().encode())
+        return text.getvalue()
 
     def _save_report(self, folder: RunFolder, failure: str | None = None) -> None:
         page = self._page if self._page and not failure else self._draw_report(failure)
@@ -190,6 +198,7 @@ class Recorder:
         return run_page(self._name, self.digest, self._configuration.record, failure)
 
     def _finish_viewing(self) -> None:
-        viewing, self._viewing = self._viewing, None
-        if viewing:
+        if viewing := self._viewing:
+            wait([viewing])  # Ctrl-C may come here, and then `stop` must wait again.
+            self._viewing = None
             viewing.result()

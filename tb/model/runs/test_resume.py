@@ -1,5 +1,6 @@
 """`argot run --resume`: the results equal an unbroken run's in every bit, whatever stopped it."""
 
+import json
 import os
 import resource
 import shutil
@@ -9,7 +10,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
-from threading import Event
+from threading import Event, Timer, current_thread, main_thread
 
 import h5py
 import numpy as np
@@ -22,6 +23,7 @@ from argot_rtl import InputError
 from argot_rtl.cli import main
 from argot_rtl.config.parsing import parse
 from argot_rtl.report import run_page
+from argot_rtl.report.run_digest import Digest
 from argot_rtl.runs import checkpoint_file, recorder
 from argot_rtl.runs.fingerprint import ADDED_KEYS, difference, fingerprint
 from argot_rtl.simulation.backend import Backend
@@ -330,6 +332,33 @@ def test_a_key_that_the_checkpoint_lacks_is_noticed(monkeypatch):
     assert difference(before, now, 0.0) is None
     monkeypatch.setitem(ADDED_KEYS, "gas.colour", "blue")
     assert difference(before, now, 0.0) == 'gas.colour has changed from "blue" to "red"'
+
+
+@pytest.mark.parametrize("trouble", [None, MemoryError])
+def test_a_stop_waits_for_the_profiles_and_keeps_its_own_error(monkeypatch, trouble):
+    """The first output's profiles are held back until Ctrl-C has come, a step later."""
+    stopping, profiles, readers = Event(), Digest._profiles, set()
+
+    def slowly(digest, gas):
+        assert stopping.wait(60)
+        if trouble:
+            raise trouble
+        return profiles(digest, gas)
+
+    def log(line):
+        if line.split()[0] == "2":
+            Timer(0.1, stopping.set).start()
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Backend, "leaves_host_idle", True)
+    monkeypatch.setattr(Digest, "_profiles", slowly)
+    monkeypatch.setattr(
+        Digest, "_sources_near_the_slices", lambda *_: readers.add(current_thread())
+    )
+    with pytest.raises(KeyboardInterrupt):
+        argot_rtl.run("box.toml", "out", log=log)
+    assert len(json.loads(Path("out/report.html").read_text())["outputs"]) == (not trouble)
+    assert readers == {main_thread()}
 
 
 @pytest.mark.parametrize("trouble", [None, OSError, KeyboardInterrupt])

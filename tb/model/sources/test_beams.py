@@ -227,3 +227,27 @@ def test_the_estimate_of_memory_is_enough_and_not_far_more(walls, side, count, s
     finally:
         tracemalloc.stop()
     assert 0.5 < peak / memory.bytes_needed(shape, count, 16, boundary=lit.boundary) < 1
+
+
+def test_the_estimate_of_memory_is_enough_for_two_ranks(seed):
+    """The ranks are threads here, so the peak is that of both."""
+    rng, shape, mail = np.random.default_rng(seed), (48,) * 3, defaultdict(SimpleQueue)
+    mesh, grid = Mesh(shape, SIZE), Grid.of(shape, 2)
+    sources = [star(at, SPECTRA[0]) for at in rng.random((30, 3)) * shape]
+    mail.update({pair: SimpleQueue() for pair in np.ndindex(2, 2)})
+    density = np.zeros((3, *shape))
+
+    def on_rank(rank):
+        lit = arrange(mesh, sources, grid.box(rank))
+        method = Beams(lit, Settings(0.7, 16), Processor(1), Mailboxes(grid, rank, mail))
+        return method.illuminate(density[:, *lit.box]).light.rate.nbytes
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(on_rank, range(2)))  # This loads the compiled code.
+        tracemalloc.start()
+        try:
+            light = 3 * sum(pool.map(on_rank, range(2)))
+            peak = (tracemalloc.get_traced_memory()[1] - light) / 2
+        finally:
+            tracemalloc.stop()
+    assert 0.5 < peak / memory.bytes_needed(shape, len(sources), 16, processes=2) < 1
