@@ -77,6 +77,23 @@ async def the_map_after_reset_and_after_writing_noise_everywhere(dut):
     assert int(dut.background_o.value) == values["background"]
 
 
+@cocotb.test(timeout_time=100, timeout_unit="us")
+async def every_bit_of_every_register_can_be_either_value(dut):
+    port, words = await begin(dut), {"background": CONFIG.bands, "links": 1}
+    words |= {field.name: field.width // 32 for field in (*JOB.fields, *COUNTS.fields)}
+    values = {name: random.getrandbits(32 * count) for name, count in words.items()}
+    for _ in range(2):
+        values = {name: value ^ 2 ** (32 * words[name]) - 1 for name, value in values.items()}
+        await RisingEdge(dut.clk_i)
+        dut.links_i.value = values["links"]
+        dut.counts_i.value = COUNTS.pack(**{each.name: values[each.name] for each in COUNTS.fields})
+        for name in (each for each in values if REGISTERS[each].access == "rw"):
+            await write_register(port, name, values[name])
+        assert {name: await read_register(port, name) for name in values} == values
+        assert JOB.unpack(int(dut.job_o.value)).items() <= values.items()
+        assert dut.background_o.value == values["background"]
+
+
 @cocotb.test(timeout_time=10, timeout_unit="us")
 async def each_command_bit_gives_one_pulse(dut):
     port = await begin(dut)

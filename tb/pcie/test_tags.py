@@ -28,6 +28,7 @@ class Tags:
     def __init__(self):
         self.count, self.timeout = settings()["Tags"], settings()["TimeoutCycles"]
         self.cycle, self.free, self.was_vacant, self.seen = 0, None, False, Counter()
+        self.limit = self.count
         self.requests, self.held, self.unsent = {}, deque(), deque()
 
     def older_than(self, request, timeouts):
@@ -48,13 +49,15 @@ class Tags:
         return bool(request.error or request.ended) or self.older_than(request, 1)
 
     def stimulus(self):
+        if self.free is None and random.random() < 0.02:
+            self.limit = random.choice([self.count, self.count, random.randint(1, self.count)])
         young = [tag for tag, each in self.requests.items() if self.older_than(each, 1) is False]
         arrived = random.choice([tag for tag in young if not self.requests[tag].lost] or [None])
         oldest = self.held[0] if self.held else None
         vacates = oldest is not None and self.settled(oldest) and random.random() < 0.8
         return {
             "rst_ni": 1,
-            "limit_i": self.count,
+            "limit_i": self.limit,
             "claim_i": self.free is not None and random.random() < 0.7,
             "sent_i": bool(self.unsent) and random.random() < 0.6,
             "sent_tag_i": self.unsent[0] if self.unsent else random.randrange(self.count),
@@ -71,11 +74,14 @@ class Tags:
     def rules(self, w):
         tag, asked = w["free_tag_o"], w["oldest_tag_i"]
         awaited = self.awaited(tag)
-        w["free_valid_o"] = 0 if tag in self.held else None if awaited is None else not awaited
+        w["free_valid_o"] = (
+            0 if tag in self.held or tag >= self.limit else None if awaited is None else not awaited
+        )
         w["arriving_awaited_o"] = self.awaited(w["arriving_tag_i"])
         passed_over = self.was_vacant and not w.before("free_valid_o")
         steps = w.before("claim_i") or passed_over
-        w["free_tag_o"] = (w.before("free_tag_o") + steps) % self.count if self.cycle else 0
+        allowed = w.before("free_tag_o") < w.before("limit_i")
+        w["free_tag_o"] = allowed * (w.before("free_tag_o") + steps) % self.count
         self.was_vacant = tag not in self.held
         w["oldest_settled_o"] = w["oldest_error_o"] = None
         if asked in self.held:

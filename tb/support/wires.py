@@ -1,6 +1,6 @@
 """Check a module in every cycle, against a block diagram or a few rules.
 
-Any modules inside it are hollow (see `tb.support.hollow`). In each cycle all their outputs and all
+The modules inside it are usually hollow (see `tb.support.hollow`). In each cycle all their outputs and all
 the top's inputs get random values, so every bit of every wire moves. A *diagram* is a function that
 says what each *load*, an input of theirs or an output of the top, must then have.
 
@@ -8,6 +8,7 @@ A port's name is `start_i` on the top, or `axis[0].router.start_i` on `g_axis[0]
 A load that the diagram does not mention must follow the one driver that has its name.
 """
 
+import itertools
 import random
 import re
 from dataclasses import dataclass, replace
@@ -15,8 +16,10 @@ from dataclasses import dataclass, replace
 from cocotb.handle import HierarchyArrayObject, HierarchyObject
 from cocotb.triggers import Timer
 
-CYCLES, WARM_UP = 160, 4
+CYCLES, WARM_UP = 240, 4
 """In the warm-up all drivers are zero, which holds the resets, and nothing is checked."""
+_MOODS = (0.1, 0.5, 0.9), (0.15,), (0.5,), (0.85,)
+"""The chances that a single bit is 1. In some stretches one term decides a wide OR, or a wide AND."""
 _SCOPES = HierarchyObject, HierarchyArrayObject
 _PORT = re.compile(r"(.*)_n?([io])")
 
@@ -84,8 +87,8 @@ def _noise(width, lean):
 class Wires:
     """All ports, with their values in one cycle. `w[name]` is a value, and `w(name)` its `Bits`."""
 
-    def __init__(self, dut):
-        self._handles = _own_ports(dut) | _inner_ports(dut)
+    def __init__(self, dut, hollow=True):
+        self._handles = _own_ports(dut) | (_inner_ports(dut) if hollow else {})
         self._widths = {name: len(handle) for name, handle in self._handles.items()}
         self._loads = {name for name in self._handles if name.endswith("i") == ("." in name)}
         self._drivers = dict.fromkeys(sorted(self._handles.keys() - self._loads))
@@ -163,9 +166,11 @@ class Wires:
         """
         clocks = [name for name in self._drivers if name.startswith("clk_")]
         namesakes = {name: self._namesake(name) for name in self._loads}
+        moods = itertools.cycle(_MOODS)
         for cycle in range(-WARM_UP, cycles):
             if (cycle + WARM_UP) % 20 == 0:
-                leans = {name: random.choice([0.1, 0.5, 0.9]) for name in self._drivers}
+                choices = next(moods)
+                leans = {name: random.choice(choices) for name in self._drivers}
             for name in self._drivers:
                 lean = 0.9 if name.startswith("rst_") else leans[name]
                 moves = cycle >= 0 and name not in clocks
