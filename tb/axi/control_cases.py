@@ -38,8 +38,9 @@ async def every_bit_of_an_address_reaches_the_registers(dut):
         for address in 1 << bit, 0xFFC ^ 1 << bit:
             await rig.lite.write(address, bytes(4))
             assert dut.last_address_o.value == address
-            await rig.lite.read(address ^ 0xFFC, 4)
-            assert dut.last_address_o.value == address ^ 0xFFC
+            await rig.lite.write(address ^ 0xFFC, bytes(4))
+            await rig.lite.read(address, 4)
+            assert dut.last_address_o.value == address
 
 
 @case

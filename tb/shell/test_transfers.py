@@ -12,6 +12,7 @@ from argot_rtl.spec.dma import DESCRIPTOR, KERNEL_STATUS, PIECE_BYTES, DmaError,
 from argot_rtl.spec.shell import TRANSFER_REQUEST, TRANSFER_RESPONSE
 from argot_rtl.spec.shell_registers import PAGE_LIST, PAGE_LISTS, paged_address
 from tb.support.signals import start
+from tb.support.stimulus import packed
 
 BASE = 0x7_FFFF_F000
 PIECES = 8
@@ -40,8 +41,12 @@ class Channel:
         """Return a buffer of whole pages, the number of its page list, and that list."""
         addresses = tuple(random.getrandbits(51) << 12 for _ in range(pages))
         buffer = DmaBuffer(None, addresses[0], pages * page_bytes, None, addresses, page_bytes)
+        self.machine.gpu_buffers.base = random.randrange(0, 2**64 - 2**32, 4096)
         index, page_list = random.randrange(PAGE_LISTS), PageList.build(self.machine, "", buffer)
-        self.dut.page_lists_i.value = page_list.setting << index * PAGE_LIST.width
+        # Its neighbour is turned off, and the other lists hold noise.
+        lists = [random.getrandbits(PAGE_LIST.width) for _ in range(PAGE_LISTS)]
+        lists[index], lists[index ^ 1] = page_list.setting, 0
+        self.dut.page_lists_i.value = packed(lists, PAGE_LIST.width)
         return buffer, index, page_list
 
     async def submit(self, address, size):
@@ -206,6 +211,16 @@ async def the_first_error_ends_a_transfer_and_a_failed_fence_fails_it(dut):
     channel.fails = lambda each: DmaError.COMPLETER_ABORT * (each["route"] == Route.PEEK)
     await channel.submit(0, 4)
     assert await channel.result() is DmaError.COMPLETER_ABORT
+
+
+@cocotb.test(timeout_time=200, timeout_unit="us")
+async def each_high_bit_of_the_length_keeps_a_transfer_going(dut):
+    channel = await Channel(dut).start()
+    channel.fails = lambda _: DmaError.COMPLETER_ABORT if len(channel.sent) > 3 else DmaError.NONE
+    for bit in range((8 * PIECE_BYTES).bit_length(), 34):
+        await channel.submit(0, 2**bit + PIECE_BYTES + 4)
+        assert await channel.result() is DmaError.COMPLETER_ABORT
+        assert {size for _, size in channel.pieces()} == {PIECE_BYTES}
 
 
 @cocotb.test(timeout_time=200, timeout_unit="us")

@@ -1,8 +1,8 @@
 """Check a module in every cycle, against a block diagram or a few rules.
 
-The modules inside it are usually hollow (see `tb.support.hollow`). In each cycle all their outputs and all
-the top's inputs get random values, so every bit of every wire moves. A *diagram* is a function that
-says what each *load*, an input of theirs or an output of the top, must then have.
+The modules inside it are usually hollow (see `tb.support.hollow`). In each cycle all their outputs
+and all the top's inputs get random values, so every bit of every wire moves. A *diagram* is a
+function that says what each *load*, an input of theirs or an output of the top, must then have.
 
 A port's name is `start_i` on the top, or `axis[0].router.start_i` on `g_axis[0].u_router`.
 A load that the diagram does not mention must follow the one driver that has its name.
@@ -19,7 +19,7 @@ from cocotb.triggers import Timer
 CYCLES, WARM_UP = 240, 4
 """In the warm-up all drivers are zero, which holds the resets, and nothing is checked."""
 _MOODS = (0.1, 0.5, 0.9), (0.15,), (0.5,), (0.85,)
-"""The chances that a single bit is 1. In some stretches one term decides a wide OR, or a wide AND."""
+"""The chances that a single bit is 1. In some stretches one term decides a wide OR or AND."""
 _SCOPES = HierarchyObject, HierarchyArrayObject
 _PORT = re.compile(r"(.*)_n?([io])")
 

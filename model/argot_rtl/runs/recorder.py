@@ -130,7 +130,7 @@ class Recorder:
                 self._save_report(self.folder, reason)
 
     def wind_up(self) -> None:
-        """After the last step, draw the report while the last output is written, and wait for it."""
+        """After the last step, draw the report while the last output is being written."""
         if self._writing:
             self._page = self._draw_report()
         self.finish_writing()

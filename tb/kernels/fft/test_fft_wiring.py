@@ -1,4 +1,4 @@
-"""argot_fft and argot_fft_datapath against their block diagrams, in every mode of a job."""
+"""The FFT's joining modules against their block diagrams, in every mode of a job."""
 
 from itertools import pairwise
 
@@ -21,7 +21,7 @@ from argot_rtl.spec.link import FACES
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 
-LOW_X, HIGH_X = 0, 1
+LOW_X, HIGH_X, OUTLET_LATENCY = 0, 1, 4
 ALL_SETTINGS = Layout.of_registers("settings", "", SETTINGS)
 
 
@@ -87,12 +87,21 @@ def datapath(w):
     w["exchanging_o"] = any(w.before(f"axis[{axis}].exchange.busy_o") for axis in range(3))
 
 
+def outlet(w):
+    """Leave room for the pairs in the pipeline, and for two while the fill is reported."""
+    depth, fill = 2 ** (w("pairs.fill_o").width - 1), w.before("pairs.fill_o")
+    w["room_o"] = w.before("rst_ni") and fill + OUTLET_LATENCY + 2 <= depth
+
+
+DIAGRAMS = {"argot_fft": kernel, "argot_fft_datapath": datapath, "argot_fft_outlet": outlet}
+
+
 @cocotb.test(timeout_time=1, timeout_unit="us")
 async def the_wires_follow_the_diagram(dut):
-    await Wires(dut).check(kernel if dut._name == "argot_fft" else datapath)
+    await Wires(dut).check(DIAGRAMS[dut._name])
 
 
 @pytest.mark.signoff("verilator")
-@pytest.mark.parametrize("name", ["fft", "fft_datapath"])
+@pytest.mark.parametrize("name", DIAGRAMS)
 def test_fft_wiring(bench, name):
-    bench.run(f"argot_{name}", hollow=ALL_MODULES)
+    bench.run(name, hollow=ALL_MODULES)

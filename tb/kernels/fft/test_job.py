@@ -28,8 +28,8 @@ def a_job():
             f"log_{name}": random.choice([3, 4, 5, random.randrange(14)])
             for name in ("rows", "columns")
         }
-        spectra = any_size(random.choice([4, 28]))
-        if (beats := beats_of(job, spectra)) and max(beats) < 2**27:
+        spectra = random.choice([any_size(4), any_size(28), random.getrandbits(28)])
+        if (beats := beats_of(job, spectra)) and max(beats) < 2**28:
             break
     carry = random.randint(sum(beats).bit_length(), BEAT_ADDRESS_WIDTH - 1)
     boundary = (random.getrandbits(BEAT_ADDRESS_WIDTH - carry) | 1) << carry
@@ -54,10 +54,15 @@ def steps_of(job, settings):
 
 class Neighbours:
     def __init__(self, dut):
-        self.dut = dut
+        self.dut, self.running_for = dut, 0
         for port in dut:
             if port._name.endswith("_i") and port._name != "clk_i":
                 port.value = 0
+
+    async def count(self):
+        while True:
+            await RisingEdge(self.dut.clk_i)
+            self.running_for += bool(self.dut.running_o.value)
 
     async def cycle(self, **inputs):
         """Raise inputs for one cycle."""
@@ -155,8 +160,10 @@ class Neighbours:
 async def every_mode_takes_its_steps_with_the_right_addresses(dut):
     bench = Neighbours(dut)
     await start(dut)
-    for _ in range(60):
+    cocotb.start_soon(bench.count())
+    for _ in range(100):
         error = random.choice([0, 0, random.choice(list(DmaError))])
+        bench.running_for = 0
         if not await bench.job(*a_job(), error):
             dut.rst_ni.value = 0
             await bench.cycle()
@@ -168,6 +175,7 @@ async def every_mode_takes_its_steps_with_the_right_addresses(dut):
         ended = {"error": FftError.DMA * bool(error), "dma_error": error}
         assert dut.status_o.value == STATUS.pack(done=1, **ended)
         assert not dut.running_o.value
+        assert 0 <= int(dut.cycles_o.value) - bench.running_for < 16  # The read back counts too.
         if random.getrandbits(1):
             await bench.cycle(command=COMMAND.pack(acknowledge=1))
             await bench.cycle()

@@ -58,6 +58,18 @@ async def leaves_of_any_size_in_scattered_buffers(dut):
     assert not len(board.gpu) + len(board.board_memory), "a buffer was not freed"
 
 
+@cocotb.test(timeout_time=300, timeout_unit="us")
+async def strips_of_every_height_and_segments_of_every_length(dut):
+    _, kernel, rng = await begin(dut, "instant")
+    for size in range(1, 17, 1 if cocotb.SIM_NAME == "Verilator" else 7):
+        shape = 16 + size, 2 * size + 1
+        factors = values(rng, size, size), values(rng, size, shape[1])
+        leaves = [Dense(0, 1, values(rng, 16, 2 * size)), LowRank(16, 0, *factors)]
+        matrix, check = await loaded(kernel, shape, leaves)
+        await check(values(rng, shape[1]))
+        kernel.unload(matrix)
+
+
 @cocotb.test(timeout_time=100, timeout_unit="us")
 async def rounds_fill_the_vector_ram_and_no_tile_waits_for_a_sum(dut):
     _, kernel, rng = await begin(dut, "instant")

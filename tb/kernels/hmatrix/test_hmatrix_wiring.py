@@ -54,7 +54,10 @@ class Kernel:
     def script(self):
         """Each `yield` gives the next cycle's inputs. What follows it is expected in that cycle."""
         while True:
-            beats = [any_size(14), *(any_size(28) for _ in range(3))]
+            beats = [
+                any_size(14),
+                *(random.choice([any_size(32), random.getrandbits(27)]) for _ in range(3)),
+            ]
             beats[random.randrange(4)] *= random.random() < 0.9
             job = {f"{part}_beats": count for part, count in zip(PARTS, beats, strict=True)}
             board = WINDOW - BEAT_BYTES * (sum(beats) + random.choice([0, -1, *[any_size(33)] * 4]))

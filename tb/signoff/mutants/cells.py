@@ -40,7 +40,8 @@ def _run(path: Path, parameters: Parameters, used: Iterable[str], commands: str)
     script = f"""
         {design.read_slang(boxes)}
         proc; opt -nodffe -nosdff; wreduce; opt -nodffe -nosdff; memory_collect; opt_clean
-        chtype -map $shiftx $shift  # Verilog has no part select that is wider than its vector.
+        # Yosys writes no Verilog for the first kind of cell, and wrong Verilog for the second.
+        bwmuxmap; chtype -map $shiftx $shift
         {commands}
     """
 
