@@ -50,7 +50,9 @@ async def rays_cross_in_turn(dut, crossings):
 @cocotb.parametrize(wall_chance=[1, 0, 0.5], pace=PACES)
 async def exactly_the_rays_that_are_due(dut, wall_chance, pace):
     clock, face, background = dut.clk_i, settings()["Face"], random.getrandbits(32 * BANDS)
-    dut.background_i.value = background
+    if wall_chance == 1:  # Each bit has both values.
+        background = {"steady": 2 ** (32 * BANDS) - 1, "choppy": 0}.get(pace, background)
+    dut.background_i.value, dut.last_cell_i.value = background, 2 ** len(dut.last_cell_i) - 1
     commands, from_pe, outer_in = (
         StreamSource(dut, name, clock, pace) for name in ("pass", "from_pe", "outer_in")
     )
@@ -91,6 +93,7 @@ async def exactly_the_rays_that_are_due(dut, wall_chance, pace):
 async def a_backlog_holds_the_passes_up_and_loses_nothing(dut, upstream, behind_another_block):
     axis, high = divmod(settings()["Face"], 2)
     dut.background_i.value = dut.to_pe_ready_i.value = 0
+    dut.last_cell_i.value = 2 ** len(dut.last_cell_i) - 1
     dut.from_pe_valid_i.value = dut.outer_in_data_i.value = 0
     dut.outer_in_valid_i.value = dut.outer_out_ready_i.value = 1
     commands = StreamSource(dut, "pass", dut.clk_i)
@@ -124,3 +127,11 @@ def test_be(bench, face):
 def test_the_other_faces_as_shipped(bench, face, side, bands):
     parameters = {"Face": face, "Side": side, "Bands": bands}
     bench.run("argot_be", parameters, only="wall_chance=0.5/pace=steady")
+
+
+@pytest.mark.signoff
+@pytest.mark.simulators("verilator")
+@pytest.mark.parametrize("face", [1, 2])
+def test_a_ragged_be_on_whole_cubes(bench, face):
+    parameters = {"Face": face, "Side": 8, "Bands": 1, "Ragged": 1}
+    bench.run("argot_be", parameters, only="exactly.*chance=(0.5|1/pace=(steady|choppy))")

@@ -174,3 +174,11 @@ def test_fabric(bench, pes, bands, depth, blocks):
     blocks = (2, 2, 2) if not on_icarus and max(pes) == 1 else blocks  # Rays cross every face.
     nside = 1 if on_icarus or max(pes) > 1 else 2
     bench.run("argot_fabric", parameters, only=only, blocks=blocks, nside=nside)
+
+
+@pytest.mark.signoff
+@pytest.mark.simulators("verilator")
+def test_fabric_through_its_other_faces(bench):
+    parameters = {"PesX": 3, "PesY": 1, "PesZ": 2, "Side": 4, "Bands": 1, "ChannelDepth": 2}
+    parameters |= {"Significand": 18, "Signed": 0}
+    bench.run("argot_fabric", parameters, only="many_blocks", blocks=(2, 1, 2))

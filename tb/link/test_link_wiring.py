@@ -1,8 +1,10 @@
-"""argot_link against its block diagram."""
+"""The link's joining modules against their block diagrams."""
 
 import cocotb
 import pytest
 
+from argot_rtl.cosim.runner import settings
+from argot_rtl.spec.link import CONTROL, STATUS
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 
@@ -15,7 +17,7 @@ def flags(w, name, *wires):
         w[w(f"{name}.d_i")[bits]], w[load] = driver, w(f"{name}.q_o")[bits]
 
 
-def diagram(w):
+def link(w):
     for end, domain in ("in", "kernel"), ("out", "link"):
         w.join(f"tx_crossing.{end}_", f"link_resets.{domain}_")
     for end, domain in ("in", "link"), ("out", "kernel"):
@@ -46,11 +48,99 @@ def diagram(w):
     flags(w, "flags_to_kernel", *back, ("protocol.far_xon_o", "channels.far_xon_i"))
 
 
-@cocotb.test(timeout_time=1, timeout_unit="us")
+def link_channels(w):
+    count, up, depth = settings()["Channels"], w["up_i"], settings()["Depth"]
+    piece, granted = w("in_data_i").width // count, w["arbiter.grant_o"]
+    w["*.rst_ni"], w["arbiter.advance_i"] = up, "split.in_ready_o"
+    w["arbiter.request_i"] = up * (w["in_valid_i"] & w["far_xon_i"])
+    w["in_ready_o"], w["split.in_valid_i"] = granted * w["split.in_ready_o"], granted != 0
+    tag = w["arbiter.index_o"]
+    w["split.in_data_i"] = tag << piece | w[w("in_data_i").part(tag, count)]
+    w.join("split.out_", "tx_")
+    w.join("join.in_", "rx_")
+    w["tx_piece_o"], w["join.in_data_i"] = "split.out_data_o", "rx_piece_i"
+    tag = w[w("join.out_data_o")[piece:]]
+    w["join.out_ready_i"] = f"channel[{tag}].fifo.in_ready_o"
+    for channel in range(count):
+        fifo = f"channel[{channel}].fifo."
+        w.join(fifo + "out_", "out_", (channel, count))
+        w[fifo + "in_data_i"] = w("join.out_data_o")[:piece]
+        w[fifo + "in_valid_i"] = w["join.out_valid_o"] and tag == channel
+        w[w("out_valid_o")[channel]] = up and w[fifo + "out_valid_o"]
+        room = depth - w.before(fifo + "fill_o")
+        w[w("xon_o")[channel]] = w.before("up_i") and room > settings()["Headroom"]
+
+
+def link_protocol(w):
+    control = w("rx_word_i")
+    far, sent = control.field(CONTROL, "status"), w("framer.status_i")
+    heard = w["rx_intact_i"] and w[far.field(STATUS, "up")]
+    w["*.rst_ni"], w["framer.rst_ni"], w["*.heard_i"] = "up_i", "rst_ni", heard
+    w["far_heard_o"] = w["rst_ni"] and w["rx_intact_i"]
+    for one, other in ("replay.in_", "in_"), ("replay.out_", "framer.in_"), ("framer.out_", "tx_"):
+        w.join(one, other)
+    w.join("receiver.out_", "out_")
+    w.join("receiver.", "rx_")
+    w.spread(control, CONTROL, "receiver.")
+    for name, module in (
+        ("ack", "replay"),
+        ("retry", "replay"),
+        ("next", "receiver"),
+        ("round", "receiver"),
+    ):
+        w[f"{module}.{name}_i"] = far.field(STATUS, name)
+        w[sent.field(STATUS, name)] = f"{'receiver' if module == 'replay' else 'replay'}.{name}_o"
+    for name in "handshake", "up", "ping", "xon":
+        w[sent.field(STATUS, name)] = f"{name}_i"
+
+    # The far end's levels are kept from each intact word, and cleared while this end is down.
+    up, was_heard = w.before("up_i"), w.before("replay.heard_i")
+    for load, name, taken in (
+        ("far_xon_o", "xon", was_heard),
+        (sent.field(STATUS, "echo"), "ping", was_heard),
+        ("echo_o", "echo", was_heard and w.before("replay.moving_o")),
+    ):
+        w[load] = up * w.before(far.field(STATUS, name) if taken else load)
+    handshake = far.field(STATUS, "handshake") if w.before("far_heard_o") else "far_handshake_o"
+    w["far_handshake_o"] = w.before(handshake)
+    toggled = w.before("resent_o") ^ (up and w.before("replay.rewind_o"))
+    w["resent_o"] = toggled and not w.before("clear_i")
+
+
+class Resets:
+    """The diagram of argot_link_resets. The wire's request is held until a word has got through."""
+
+    since_a_word = 0
+
+    def __call__(self, w):
+        for end, far in ("kernel", "link"), ("link", "kernel"):
+            w.join(f"{end}.", f"{end}_")
+            w[f"{end}.link_i"], w[f"{end}.busy_i"] = f"{far}.link_o", 0
+        w["kernel.rst_ni"], w["link.rst_ni"] = "rst_kernel_ni", "wire.up_o"
+        asked = w[w("link.link_o")[1]]
+        w["wire.rst_ni"] = w["rst_link_ni"] and self.since_a_word >= 3 and not asked
+        w["wire.busy_i"], w["wire.link_i"] = not w["link.clear_o"], "far_handshake_i"
+        w["handshake_o"] = "wire.link_o"
+        self.since_a_word += bool(self.since_a_word or w["far_heard_i"])
+        self.since_a_word *= w["rst_link_ni"]
+
+
+@cocotb.test(timeout_time=2, timeout_unit="us")
 async def the_wires_follow_the_diagram(dut):
-    await Wires(dut).check(diagram)
+    diagrams = {"link": link, "link_channels": link_channels, "link_protocol": link_protocol}
+    diagram = diagrams.get(dut._name.removeprefix("argot_"), Resets())
+    await Wires(dut).check(diagram, cycles=480)
+
+
+CASES = {
+    "link": {},
+    "link_channels": {"Channels": 4, "Depth": 16, "Headroom": 9},
+    "link_protocol": {},
+    "link_resets": {"SyncSlip": 1},
+}
 
 
 @pytest.mark.simulators("icarus")
-def test_link_wiring(bench):
-    bench.run("argot_link", hollow=ALL_MODULES)
+@pytest.mark.parametrize("name", CASES)
+def test_link_wiring(bench, name):
+    bench.run(f"argot_{name}", CASES[name], hollow=ALL_MODULES)

@@ -56,11 +56,16 @@ class Kernel:
         while True:
             beats = [
                 any_size(14),
-                *(random.choice([any_size(32), random.getrandbits(27)]) for _ in range(3)),
+                *(random.choice([any_size(26), random.getrandbits(26)]) for _ in range(3)),
             ]
+            large, extra = (
+                random.randint(1, 3),
+                random.choice([MOST_BEATS - sum(beats), any_size(31)]),
+            )
+            beats[large] += (extra - random.getrandbits(1)) * (random.random() < 0.25)
             beats[random.randrange(4)] *= random.random() < 0.9
             job = {f"{part}_beats": count for part, count in zip(PARTS, beats, strict=True)}
-            board = WINDOW - BEAT_BYTES * (sum(beats) + random.choice([0, -1, *[any_size(33)] * 4]))
+            board = WINDOW - BEAT_BYTES * (sum(beats) + random.choice([0, -1, 0, -1, any_size(33)]))
             job["board"] = board ^ (random.random() < 0.1) << random.randrange(64)
             job |= {name: random.getrandbits(64) for name in ("source", "destination")}
             job["load"] = any_size(32) * (random.random() < 0.3)
@@ -87,7 +92,7 @@ class Kernel:
         if (failure := (yield from self.transfer(job["source"], first, last))) or job["load"]:
             return failure
         runs = {"words": (x, entries), "entries": (entries, y), "y": (y, end)}
-        events = [{}] * random.randrange(40) + [{"product.written_o": 1}]
+        events = [{}] * any_size(6) + [{"product.written_o": 1}]
         for number, inputs in enumerate([*events, {}, {}, {"drained_i": 1}]):
             self.cycles = number
             yield inputs
@@ -141,7 +146,7 @@ def product(w):
 async def the_wires_follow_the_diagram(dut):
     if dut._name == "argot_hmatrix":
         kernel = Kernel()
-        await Wires(dut).check(kernel.rules, kernel.stimulus, cycles=3000)
+        await Wires(dut).check(kernel.rules, kernel.stimulus, cycles=5000)
     else:
         await Wires(dut).check(product)
 
