@@ -1,6 +1,7 @@
-"""argot_axi_memory against its block diagram."""
+"""argot_axi_memory and its read arbiter against their block diagrams."""
 
 import random
+from itertools import count
 
 import cocotb
 import pytest
@@ -42,12 +43,14 @@ def paths(w):
 
 @cocotb.test(timeout_time=5, timeout_unit="us")
 async def the_wires_follow_the_diagram(dut):
-    down_for, timeout = 0, settings()["Timeout"]
+    down_for, timeout, cycles = 0, settings()["Timeout"], count()
 
     def long_outages():
-        ends = random.random() < (0.2 if down_for > timeout else 0.005)
-        up = ends and random.random() < 0.5
-        return {"axi_pcie_end.up_o": up, "rst_pcie_ni": up or not ends}
+        cycle = next(cycles)
+        return {
+            "axi_pcie_end.up_o": cycle in (50, 2 * timeout),
+            "rst_pcie_ni": cycle != 4 * timeout - 30,
+        }
 
     def diagram(w):
         nonlocal down_for
@@ -61,6 +64,34 @@ async def the_wires_follow_the_diagram(dut):
     await Wires(dut).check(diagram, long_outages, cycles=4 * timeout)
 
 
+@cocotb.test(timeout_time=5, timeout_unit="us")
+async def a_granted_read_is_passed_on_and_its_data_goes_to_its_owner(dut):
+    def one_grant():
+        return {"turns.grant_o": random.randrange(3)}
+
+    def diagram(w):
+        owner, shown = w["turns.owner_o"], w["turns.owner_valid_o"]
+        dropped = w[w("turns.dropped_o")[owner]]
+        w["turns.request_i"], w["client_arready_o"] = "client_arvalid_i", "turns.grant_o"
+        w["turns.free_i"] = not w["arvalid_o"] or w["arready_i"]
+        w["rready_o"] = shown and (dropped or w[w("client_rready_i")[owner]])
+        w["client_rvalid_o"] = (w["rvalid_i"] and shown and not dropped) << owner
+        w["turns.finish_i"] = w["rvalid_i"] and w["rready_o"] and w["rlast_i"]
+        granted = w.before("turns.grant_o")
+        w["arvalid_o"] = w.before("rst_ni") and (granted != 0 or not w.before("turns.free_i"))
+        for name in "araddr", "arlen":
+            source = w(f"client_{name}_i").part(granted - 1, 2) if granted else f"{name}_o"
+            w[f"{name}_o"] = w.before(source)
+
+    await Wires(dut).check(diagram, one_grant)
+
+
 @pytest.mark.simulators("icarus")
 def test_axi_wiring(bench):
-    bench.run("argot_axi_memory", {"Timeout": 120, "SyncSlip": 1}, hollow=ALL_MODULES)
+    parameters = {"Timeout": 120, "SyncSlip": 1}
+    bench.run("argot_axi_memory", parameters, only="diagram", hollow=ALL_MODULES)
+
+
+@pytest.mark.simulators("icarus")
+def test_read_arbiter_wiring(bench):
+    bench.run("argot_axi_read_arbiter", only="granted", hollow=ALL_MODULES)

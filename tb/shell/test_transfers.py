@@ -39,7 +39,7 @@ class Channel:
 
     def scatter(self, pages, page_bytes):
         """Return a buffer of whole pages, the number of its page list, and that list."""
-        addresses = tuple(random.getrandbits(51) << 12 for _ in range(pages))
+        addresses = tuple(random.getrandbits(52) << 12 for _ in range(pages))
         buffer = DmaBuffer(None, addresses[0], pages * page_bytes, None, addresses, page_bytes)
         self.machine.gpu_buffers.base = random.randrange(0, 2**64 - 2**32, 4096)
         index, page_list = random.randrange(PAGE_LISTS), PageList.build(self.machine, "", buffer)
@@ -169,6 +169,8 @@ async def a_bad_request_or_page_list_is_refused_before_any_descriptor(dut):
     good, first = PAGE_LIST.unpack(page_list.setting), paged_address(index, 0)
     for change, address, size, error in [
         ({}, first, 0, DmaError.ZERO_LENGTH),
+        ({}, 2, 0, DmaError.ZERO_LENGTH),
+        ({}, 1, 4, DmaError.MISALIGNED),
         ({}, 2, 4, DmaError.MISALIGNED),
         ({}, first + 4, 3 * 4096, DmaError.BAD_PAGE_LIST),
         ({}, first + (1 << 39), 4, DmaError.BAD_PAGE_LIST),
