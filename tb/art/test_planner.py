@@ -39,11 +39,20 @@ def a_job(config):
     return job
 
 
+def one_bit_changed(config):
+    """Yield a good job with each bit of its settings changed in turn."""
+    while error_of(config, job := a_job(config), WINDOW):
+        pass
+    for name in job:
+        for bit in range(2 if name.startswith("gpu_") else JOB.span(name)[1]):
+            yield job | {name: job[name] ^ 1 << bit}
+
+
 @cocotb.test(timeout_time=1, timeout_unit="ms")
 async def the_plan_and_the_verdict_are_those_of_the_model(dut):
     config, seen, dut.start_i.value = config_of(settings()), Counter(), 0
     await start(dut)
-    for job in (a_job(config) for _ in range(JOBS)):
+    for job in *(a_job(config) for _ in range(JOBS)), *one_bit_changed(config):
         dut.job_i.value = JOB.pack(**job)
         await pulse(dut.clk_i, dut.start_i)
         await RisingEdge(dut.done_o)

@@ -27,7 +27,10 @@ async def every_visit_reaches_memory_once(dut, mover_time, fabric_time):
         dut[f"{name}_i"].value = 0
     await start(dut)
     for _ in range(2):
-        blocks = [random.randrange(3) << 30 for _ in range(40)]
+        # Two of the blocks differ in one bit of their address, and two in all.
+        first, width = random.getrandbits(len(dut.block_o)), len(dut.block_o)
+        places = first, first ^ 1 << random.randrange(width), first ^ 2**width - 1
+        blocks = random.choices(places, k=40)
         visits = deque((block, random.random() < 0.2) for block in blocks)
         memory, banks = Counter(), [None, None]  # a bank holds [block, number of visits]
         fabric = deque()  # [bank, cycles left] of each visit whose passes it has
