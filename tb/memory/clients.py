@@ -13,7 +13,8 @@ PORTS = "address", "burstcount", "read", "write", "writedata"
 class Client:
     """Makes random bursts, with gaps inside its writes, and knows what its reads must give."""
 
-    def __init__(self, space, base, beats, commands):
+    def __init__(self, space, base, beats, commands, longest=MAX_BURST):
+        self.longest = longest
         self.base, self.awaited = base, deque()
         self.beats = [random.getrandbits(8 * BEAT_BYTES) for _ in range(beats)]
         space.map("client", base, beats * BEAT_BYTES)
@@ -24,6 +25,7 @@ class Client:
     def _make_cycles(self, beats, commands):
         for _ in range(commands):
             count = random.choice([random.randint(1, 6), random.randint(1, MAX_BURST), MAX_BURST])
+            count = min(count, self.longest)
             first = random.randrange(0, beats, MAX_BURST) + random.randint(0, MAX_BURST - count)
             burst = {"address": self.base + first * BEAT_BYTES, "burstcount": count}
             if random.random() < 0.6:
@@ -56,3 +58,4 @@ async def run_clients(dut, clients):
                 beat = dut.client_readdata_o.value[low + width - 1 : low]
                 assert int(beat) == client.awaited.popleft()
             client.step(waits >> n & 1)
+    dut.client_read_i.value = dut.client_write_i.value = 0

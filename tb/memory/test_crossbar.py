@@ -29,6 +29,13 @@ async def each_client_gets_its_own_answers_in_order(dut, timing):
         assert int.from_bytes(written, "little") == packed(client.beats, 8 * BEAT_BYTES)
 
 
+@cocotb.test(timeout_time=200, timeout_unit="us")
+async def short_reads_of_one_port_fill_its_record_of_them(dut):
+    dut.client_read_i.value = dut.client_write_i.value = 0
+    space = await start_with_memory(dut, "distant")
+    await run_clients(dut, [Client(space, n << 30, MAX_BURST, 40, 1) for n in range(CLIENTS)])
+
+
 @cocotb.test(timeout_time=10, timeout_unit="us")
 async def the_urgent_clients_come_first_and_each_kind_takes_turns(dut):
     dut.client_read_i.value = dut.client_write_i.value = dut.client_address_i.value = 0

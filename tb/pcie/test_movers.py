@@ -240,6 +240,13 @@ async def a_stalled_memory_or_link_loses_nothing(dut):
     await rig.wait(300)
     rig.port.stalls = 0
     await rig.check()
+    rig.port.stalls = 1  # Immediate writes take no slot, so they fill the FIFO of pieces.
+    for at in range(0x9000, 0x9000 + 4 * 60, 4):
+        fields = {"source": at, "destination": at, "dwords": 1, "immediate": 1}
+        rig.submit(Direction.WRITE, at, at.to_bytes(4, "little"), **fields)
+    await rig.wait(600)
+    rig.port.stalls = 0
+    await rig.check()
 
 
 @case

@@ -101,7 +101,7 @@ async def the_wires_follow_the_diagram(dut):
     await Wires(dut).check(DIAGRAMS[dut._name])
 
 
-@pytest.mark.signoff("verilator")
+@pytest.mark.simulators("icarus")  # Verilator does not list the instances in a generate loop.
 @pytest.mark.parametrize("name", DIAGRAMS)
 def test_fft_wiring(bench, name):
     bench.run(name, hollow=ALL_MODULES)

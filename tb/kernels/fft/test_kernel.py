@@ -94,6 +94,10 @@ async def errors_are_named_and_a_plane_at_the_top_of_memory_is_right(dut):
         with pytest.raises(HardwareError, match=complaint):
             await kernel.finish(0)
     assert (await kernel.status())["busy"], "only a reset ends a job whose link has failed"
+    await kernel.shell.reset_kernel()
+    await kernel.start(**settings | job(CHANNELIZER, mode=FftMode.FILTER))
+    with pytest.raises(HardwareError, match="LINK"):
+        await kernel.finish(0)
 
 
 @cocotb.test(timeout_time=100, timeout_unit="us")
