@@ -52,6 +52,9 @@ UNWRITTEN_DATA = "fft_buffer", "fft_filter", "fft_reorder", "fft_stream", "fft_t
 UNWRITTEN_DATA += "link_receiver", "pass_maker", "ray_scatter", "transfers"
 """With random inputs, these send on data that they were never given."""
 
+SLOW = {"fft_stream"}
+"""Icarus takes a minute over these, so only the sign-off runs them."""
+
 
 def with_one_reset():
     for path in sorted(RTL.rglob("*.sv")):
@@ -92,6 +95,12 @@ async def no_output_depends_on_the_state_before_the_reset(dut):
 
 
 @pytest.mark.simulators("icarus")
-@pytest.mark.parametrize("name", sorted(set(with_one_reset()) - LEFT_TO_THEIR_OWN_BENCHES))
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.signoff] if name in SLOW else [])
+        for name in sorted(set(with_one_reset()) - LEFT_TO_THEIR_OWN_BENCHES)
+    ],
+)
 def test_cold_start(bench, name):
     bench.run(f"argot_{name}", hollow="argot_assert")
