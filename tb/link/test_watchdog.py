@@ -11,6 +11,21 @@ from tb.support.signals import start
 from tb.support.wires import Wires
 
 
+@cocotb.test(timeout_time=5, timeout_unit="us")
+async def a_link_is_lost_if_it_goes_down_after_traffic_and_each_resend_is_a_pulse(dut):
+    used = lost = False
+
+    def rules(w):
+        nonlocal used, lost
+        w["dead_o"], w["lost_o"] = None, lost
+        w["resend_o"] = w["up_i"] and w["resent_i"] != w.before("resent_i")
+        w["ping_o"] = not w.before("up_i") or not w.before("echo_i")
+        lost = w["rst_ni"] and (lost or (used and not w["up_i"]))
+        used = w["rst_ni"] and (used or w["traffic_i"])
+
+    await Wires(dut).check(rules, cycles=600)
+
+
 @cocotb.test(timeout_time=50, timeout_unit="us")
 async def silence_is_death(dut):
     dut.up_i.value = dut.traffic_i.value = dut.echo_i.value = dut.resent_i.value = 0
@@ -25,21 +40,6 @@ async def silence_is_death(dut):
         if random.random() < 1 / timeout:
             dut.echo_i.value = dut.ping_o.value
     assert seen == {False, True}
-
-
-@cocotb.test(timeout_time=5, timeout_unit="us")
-async def a_link_is_lost_if_it_goes_down_after_traffic_and_each_resend_is_a_pulse(dut):
-    used = lost = False
-
-    def rules(w):
-        nonlocal used, lost
-        w["dead_o"], w["lost_o"] = None, lost
-        w["resend_o"] = w["up_i"] and w["resent_i"] != w.before("resent_i")
-        w["ping_o"] = not w.before("up_i") or not w.before("echo_i")
-        lost = w["rst_ni"] and (lost or (used and not w["up_i"]))
-        used = w["rst_ni"] and (used or w["traffic_i"])
-
-    await Wires(dut).check(rules, cycles=600)
 
 
 @pytest.mark.parametrize("timeout", [5, 16])

@@ -11,7 +11,7 @@ from argot_rtl.spec.dma import DmaError
 from argot_rtl.spec.kernels.fft import COMMAND, JOB, SETTINGS, STATUS, FftError, FftMode
 from argot_rtl.spec.memory import BEAT_ADDRESS_WIDTH, BEAT_BYTES, RUN
 from argot_rtl.spec.shell import TRANSFER_REQUEST, TRANSFER_RESPONSE
-from tb.kernels.fft.test_layout import WINDOW, beats_of
+from tb.kernels.fft.jobs import WINDOW, beats_of
 from tb.support.signals import start
 from tb.support.stimulus import any_size
 

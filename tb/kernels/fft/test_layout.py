@@ -7,29 +7,13 @@ import cocotb
 import pytest
 from cocotb.triggers import ClockCycles, FallingEdge, RisingEdge
 
-from argot_rtl.spec.kernels.fft import BEAT_POINTS, JOB, LARGEST_SIZE, MAX_BYTES, TAPS, FftMode
-from argot_rtl.spec.memory import ADDRESS_WIDTH, BEAT_ADDRESS_WIDTH, BEAT_BYTES, RUN
+from argot_rtl.spec.kernels.fft import JOB, MAX_BYTES, TAPS, FftMode
+from argot_rtl.spec.memory import BEAT_ADDRESS_WIDTH, BEAT_BYTES, RUN
+from tb.kernels.fft.jobs import WINDOW, beats_of
 from tb.support.signals import pulse, start, start_clock
 from tb.support.stimulus import any_size
 
-WINDOW, LATENCY = 2**ADDRESS_WIDTH, 5
-
-
-def beats_of(job, spectra):
-    """Return the beats of a job's input and of its output, or None if it is not legal."""
-    columns, rows, fpgas = (2 ** job[f"log_{name}"] for name in ("columns", "rows", "fpgas"))
-    if job["mode"] == FftMode.PLANE:
-        sides_fit = all(BEAT_POINTS * fpgas <= side <= LARGEST_SIZE for side in (columns, rows))
-        return (
-            [columns * rows // fpgas // BEAT_POINTS] * 2
-            if sides_fit and job["fpga"] < fpgas
-            else None
-        )
-    if not (BEAT_POINTS <= columns <= LARGEST_SIZE and 1 <= job["taps"] <= TAPS and spectra):
-        return None
-    # The window has a frame for each tap, and the first spectrum needs as many of the signal.
-    frames = 0 if job["mode"] == FftMode.SPECTRA else 2 * job["taps"] - 1 + spectra
-    return [count * columns // BEAT_POINTS for count in (frames, spectra)]
+LATENCY = 5
 
 
 @cocotb.test(timeout_time=100, timeout_unit="us")
