@@ -48,7 +48,7 @@ SIGNOFF := testplan formal crossings coverage arithmetic synth mutate soak
 
 sim: $(READY)
 	$(PYTEST) $(REPORT) tb --ignore tb/model --ignore tb/project --ignore tb/formal --ignore tb/gpu \
-		$(if $(SIM),--sim '$(SIM)') $(if $(TEST),--only '$(TEST)') \
+		$(if $(SIM),--sim '$(SIM)') $(if $(TEST),--only '$(TEST)',-m 'not rules') \
 		$(if $(SEED),--seed '$(SEED)') $(if $(filter-out 0,$(WAVES)),--waves) \
 		$(if $(CONFIG),--config '$(CONFIG)')
 

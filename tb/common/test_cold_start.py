@@ -94,6 +94,7 @@ async def no_output_depends_on_the_state_before_the_reset(dut):
         await edge()
 
 
+@pytest.mark.cold_start
 @pytest.mark.simulators("icarus")
 @pytest.mark.parametrize(
     "name",

@@ -12,7 +12,7 @@ import pytest
 
 from argot_rtl.cosim.design import RTL, Design
 from tb.signoff.ledger import ROOT, code_of, fingerprint
-from tb.support.hollow import hollowed
+from tb.support.bench import design_of
 from tb.support.runner import Simulation, SimulationError
 
 BLOCKS = tuple(sorted({path.relative_to(RTL).parts[0] for path in RTL.rglob("*.sv")}))
@@ -35,6 +35,8 @@ class Recipe:
     settings: dict
     hollow: str | None = None
     """A pattern for the inner modules that the design's last folder replaces."""
+    starts_cold: bool = False
+    """Whether it checks nothing but the reset."""
 
     @property
     def fingerprint(self):
@@ -69,10 +71,10 @@ class _Recorder:
         for item in (each for each in session.items if "bench" in each.fixturenames):
 
             def run(top, parameters=None, *, only=None, hollow=None, item=item, **settings):
-                design = Design(top, parameters or {}, folders=(RTL, item.path.parent))
-                design = hollowed(design, hollow) if hollow else design
+                design = design_of(item, top, parameters, hollow)
+                cold = bool(item.get_closest_marker("cold_start"))
                 known = item.nodeid, item.module.__name__, item.path
-                self.recipes.append(Recipe(*known, design, only, settings, hollow))
+                self.recipes.append(Recipe(*known, design, only, settings, hollow, cold))
 
             arguments = dict(item.callspec.params)
             item.obj(SimpleNamespace(simulator=arguments.pop("simulator"), run=run), **arguments)

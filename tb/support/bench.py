@@ -14,6 +14,12 @@ CARD_RESULTS = "card.json"
 """A PCIe card's bench leaves its measurements in this file, for the report."""
 
 
+def design_of(item, top, parameters, hollow):
+    """Return the design that a test names. Its top may lie beside the test's file."""
+    design = Design(top, parameters or {}, folders=(RTL, item.path.parent))
+    return hollowed(design, hollow) if hollow else design
+
+
 @dataclass
 class Bench:
     item: pytest.Item
@@ -35,8 +41,7 @@ class Bench:
         Inner modules that match the pattern `hollow` have no logic: see `tb.support.hollow`.
         """
         __tracebackhide__ = True
-        design = Design(top, parameters or {}, folders=(RTL, self.item.path.parent))
-        design = hollowed(design, hollow) if hollow else design
+        design = design_of(self.item, top, parameters, hollow)
         simulation = Simulation(design, self.simulator, self.seed, self.waves)
         outcomes = simulation.run(self.item.module.__name__, self.folder, only, settings)
         self.item.user_properties.append(("outcomes", [asdict(each) for each in outcomes]))

@@ -55,6 +55,8 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "simulators(*names): run a test on these simulators only")
     config.addinivalue_line("markers", "slow: leave a test out of `make quick`")
     config.addinivalue_line("markers", "gpu: run only with --gpu")
+    config.addinivalue_line("markers", "rules: a bench on Icarus that `make sim` leaves out")
+    config.addinivalue_line("markers", "cold_start: a bench that checks nothing but the reset")
     config.addinivalue_line(
         "markers", "signoff(*simulators): on these, or on all, run only with --signoff or by ID"
     )
@@ -124,6 +126,8 @@ def pytest_generate_tests(metafunc):
 
 
 def allowed_simulators(test):
+    if test.get_closest_marker("rules"):
+        return ["icarus"]
     mark = test.get_closest_marker("simulators")
     return list(mark.args if mark else SIMULATORS)
 

@@ -54,11 +54,6 @@ class Bench:
     def first(self) -> benches.Recipe:
         return next(iter(self.runs.values()))
 
-    @property
-    def starts_cold(self) -> bool:
-        """Whether it checks nothing but the reset."""
-        return self.first.path.stem == "test_cold_start"
-
 
 class Plan:
     """The benches and the shipped designs, elaborated."""
@@ -97,7 +92,9 @@ class Plan:
     def nearest(self, module: str, variants: Iterable[Parameters] | None = None) -> list[Bench]:
         """Return the benches for a module with any of these parameters, the smallest first."""
         wanted = {(module, each) for each in variants or self.survey.bodies[module]}
-        found = [each for each in self.benches if each.holds & wanted and not each.starts_cold]
+        found = [
+            each for each in self.benches if each.holds & wanted and not each.first.starts_cold
+        ]
         whole = (each.first.design.top for each in found if not each.first.hollow)
         tops = list(dict.fromkeys(whole))[:NEAREST_TOPS]
         return [each for each in found if each.first.hollow or each.first.design.top in tops]
@@ -105,7 +102,7 @@ class Plan:
     def benches_for(self, mutant: Mutant) -> list[Bench]:
         """Return the nearest benches, after the cold start if the error may concern a reset."""
         wanted = {(mutant.module, each) for each in mutant.variants}
-        cold = [each for each in self.benches if each.starts_cold and each.holds & wanted]
+        cold = [each for each in self.benches if each.first.starts_cold and each.holds & wanted]
         near = self.nearest(mutant.module, mutant.variants)
         return cold + near if mutant.error in (source.RESET, source.PRIORITY) else near
 
