@@ -145,9 +145,13 @@ def test_the_size_of_a_memory_is_read_from_the_netlist(tmp_path):
     assert memory_bits((tmp_path / "ram.il").read_text()) == 7 * 512
 
 
-def test_a_sequential_proof_excuses_a_state_that_cannot_be_reached(small, tmp_path):
+@pytest.mark.parametrize(
+    "count", ["count_q > 7'd4 ? '0 : count_q + 1'b1", "count_q > 7'd4 ? count_q : 7'(set_i)"]
+)
+def test_a_sequential_proof_excuses_a_state_that_cannot_be_reached(small, tmp_path, count):
+    """Of the second count, induction alone leaves nothing to prove."""
     path, _ = small
-    path.write_text(SMALL.replace("count_q + 7'(set_i)", "count_q > 7'd4 ? '0 : count_q + 1'b1"))
+    path.write_text(SMALL.replace("count_q + 7'(set_i)", count))
     survey = Survey()
     survey.add(Design("argot_small", folders=(path.parent,)))
     (cut,) = (

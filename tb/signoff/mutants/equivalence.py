@@ -12,13 +12,15 @@ from tb.support.yosys import abc, yosys
 
 LARGEST_TO_FLATTEN = 100_000
 """In bytes of Verilog. In a larger design, only the module's own logic is looked at."""
-LARGEST_FOR_A_SEQUENTIAL_PROOF = 100_000
+LARGEST_FOR_INDUCTION, LARGEST_FOR_REACHABILITY = 150_000, 100_000
 """In bytes of RTLIL."""
 MOST_BITS_OF_MEMORY = 2_048
-"""For a sequential proof, in which every bit of a RAM is a register."""
+"""Up to this size, a RAM's bits count as registers. A larger one must get the same inputs."""
 
 _COMBINATIONAL = "iprove -N 3 -C 5000 -M 20000"
-_SEQUENTIAL = "scorr -F 2 -C 1000; addflop; pdr -F 12 -C 2000 -D 200"
+_INDUCTION = "scorr -F 2 -C 1000; write merged.aig"
+"""It merges the signals that are always equal. Often that leaves a constant, which pdr refuses."""
+_REACHABILITY = "addflop; pdr -F 12 -C 2000 -D 200"
 _WRITE = """
     techmap; setundef -zero; opt_expr; opt_clean; dffunmap; aigmap; opt_clean
     write_aiger -zinit miter.aig
@@ -62,10 +64,12 @@ def _proved(design: Design, left_out: list[str], folder: Path) -> bool:
     yosys(f"{both}expose -evert {state}; {miter}; setundef -zero; opt -keepdc; {_WRITE}", folder)
     if "UNSATISFIABLE" in abc(f"read miter.aig; strash; {_COMBINATIONAL}", folder):
         return True
-    if len(text) > LARGEST_FOR_A_SEQUENTIAL_PROOF or memory_bits(text) > MOST_BITS_OF_MEMORY:
+    if len(text) > LARGEST_FOR_INDUCTION:
         return False
     clocks = "clk2fflogic;" * (len(re.findall(r"wire input \d+ \\\w*clk", text)) > 1)
-    both += "expose -evert t:argot_*\n"
+    both += f"expose -evert t:argot_* {'t:$mem_v2' * (memory_bits(text) > MOST_BITS_OF_MEMORY)}\n"
     yosys(f"{both}{miter}; memory_map; opt_clean; {clocks} setundef -zero -init; {_WRITE}", folder)
-    log = abc(f"read miter.aig; strash; {_SEQUENTIAL}", folder)
-    return "Property proved" in log
+    if "UNSATISFIABLE" in abc(f"read miter.aig; strash; {_INDUCTION}; {_COMBINATIONAL}", folder):
+        return True
+    small = len(text) <= LARGEST_FOR_REACHABILITY
+    return small and "Property proved" in abc(f"read merged.aig; {_REACHABILITY}", folder)

@@ -94,10 +94,14 @@ def judge(mutant: Mutant, attempts: Sequence[Attempt], seed: int) -> tuple[str, 
     """Return the verdict, and why any simulation gave none.
 
     A bench runs on one simulator. The other one is tried if the first gives no verdict, and Icarus
-    is tried for a missing reset, because only it simulates X.
+    is tried for a missing reset, because only it simulates X. A proof is slower than a module's own
+    benches, and faster than those of a larger module, so it comes between them.
     """
-    troubles = []
+    troubles, tops = [], set()
     for runs, company in attempts:
+        tops |= {recipe.design.top for recipe in runs.values() if not recipe.starts_cold}
+        if len(tops) > 1 and _equivalent(mutant):
+            return EQUIVALENT, []
         for simulator, recipe in runs.items():
             try:
                 if _failure(recipe, simulator, company, mutant, seed):
@@ -105,8 +109,6 @@ def judge(mutant: Mutant, attempts: Sequence[Attempt], seed: int) -> tuple[str, 
             except SimulationError as error:
                 troubles.append(str(error).partition("\n")[0])
                 continue
-            if _equivalent(mutant):
-                return EQUIVALENT, []
             if simulator == "icarus" or mutant.error != source.RESET:
                 break
     return (EQUIVALENT, []) if _equivalent(mutant) else (SURVIVED, troubles)
