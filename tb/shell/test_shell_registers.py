@@ -5,31 +5,58 @@ import random
 import cocotb
 import pytest
 
+from argot_rtl.cosim.runner import settings
 from argot_rtl.spec import shell_registers as spec
 from argot_rtl.spec.shell import CONTROL, CONTROL_ADDRESS_WIDTH, KERNEL_REGISTER_BYTES
-from tb.support.wires import Wires
+from tb.shell.plans import chance, neighbours
+from tb.support.wires import Wires, random_word
 
 REQUEST, RESPONSE = CONTROL.layouts
-BASE, BYTES, PORTS = 0x5A3C_F069_9600_0000, 0xA5_C30F_9640, 5
+BASE, BYTES = 0x5A3C_F069_9600_0000, 0xA5_C30F_9640
+WINDOW = {"WindowBase": f"64'h{BASE:X}", "WindowBytes": f"64'h{BYTES:X}"}
 AT = {name: register.offset for name, register in spec.REGISTERS.items()}
 WORDS = [each.offset + 4 * word for each in spec.REGISTERS.values() for word in range(each.words)]
 
 
+def access(address, read=1, write=1, data=None, **others):
+    data = random.getrandbits(32) if data is None else data
+    request = REQUEST.pack(address=address, read=read, write=write, writedata=data)
+    return {"control_i": request, "rst_ni": 1, "memory_error_i": 0, **others}
+
+
+def every_address():
+    """Try each register, and each address that differs from one of theirs in a bit.
+
+    No answer of the kernel's hides the shell's, and no command is given, so that a stray one shows.
+    """
+    quiet = {"kernel_i": 0, "channel_up_i": 0}
+    for word in WORDS:
+        for number, address in enumerate(neighbours(word, CONTROL_ADDRESS_WIDTH)):
+            if number % 2 == 0:
+                yield access(word, write=word != AT["command"], **quiet)
+            data = random_word(spec.COMMAND, abort_job=1)
+            yield access(address, write=address != AT["command"], data=data, **quiet)
+    answer = {"kernel_i": random_word(RESPONSE, readdatavalid=1)}
+    for edge in KERNEL_REGISTER_BYTES - 1, KERNEL_REGISTER_BYTES:
+        for address in edge, *neighbours(edge, CONTROL_ADDRESS_WIDTH):
+            yield access(address, write=0, **answer)
+
+
 def accesses():
-    """Aim at the registers, and at addresses that differ from one of theirs in a bit."""
-    address = random.choice([*WORDS, *[AT["status"]] * 10, AT["command"], 0, 0])
-    address ^= (random.random() < 0.2) << random.randrange(CONTROL_ADDRESS_WIDTH)
-    flags = {name: random.getrandbits(1) for name in ("read", "write")}
-    request = REQUEST.pack(address=address, writedata=random.getrandbits(32), **flags)
-    rare = {"rst_ni": random.random() < 0.97, "memory_error_i": random.random() < 0.03}
-    return {"control_i": request, **rare}
+    yield from every_address()
+    while True:
+        if chance(0.005):  # A reset must find every word of the page lists in use.
+            yield from (access(word) for word in WORDS)
+        address = random.choice([*WORDS, *[AT["status"]] * 20, *[AT["command"]] * 6, *[0] * 10])
+        rare = {"rst_ni": chance(0.96), "memory_error_i": chance(0.04), "channel_up_i": chance(0.8)}
+        yield access(address, chance(0.7), chance(0.6), **rare)
 
 
 class Model:
     """The registers' state. A reset of the kernel counts down its two cycles."""
 
     def __init__(self):
-        self.answer = None
+        self.answer, self.built = None, settings()
         self.reset()
 
     def reset(self):
@@ -55,7 +82,7 @@ class Model:
         from_kernel = read and w["kernel_rst_no"] and address < KERNEL_REGISTER_BYTES
         self.answer = read, read * self.readable(w).get(address, 0), from_kernel
 
-        if request["write"] and address in lists:
+        if request["write"] and address in lists and self.built["Peeks"]:
             self.lists[address] = request["writedata"]
         commands = request["write"] and address == AT["command"]
         self.step(w, spec.COMMAND.unpack(request["writedata"] * commands))
@@ -69,7 +96,13 @@ class Model:
             memory_error=w["rst_ni"] & self.memory_error,
             settling=bool(draining or not (w["kernel_rst_no"] and w["channel_up_i"])),
         )
-        features = {"links": 1, "fences": 1, "page_lists": spec.PAGE_LISTS, "memory_ports": PORTS}
+        features = {
+            "links": self.built["Links"],
+            "fences": self.built["Peeks"],
+            "mover_errors": self.built["MoverErrors"],
+            "page_lists": spec.PAGE_LISTS * self.built["Peeks"],
+            "memory_ports": self.built["MemoryPorts"],
+        }
         found = {AT["status"]: status, AT["features"]: spec.FEATURES.pack(**features)}
         found |= {AT["identity"]: spec.IDENTITY, AT["version"]: spec.VERSION}
         for name, value in ("memory_base", BASE), ("memory_bytes", BYTES):
@@ -88,10 +121,16 @@ class Model:
 
 @cocotb.test(timeout_time=10, timeout_unit="us")
 async def the_registers_the_abort_and_the_kernels_reset_follow_the_model(dut):
-    await Wires(dut).check(Model(), accesses, cycles=2500)
+    await Wires(dut).check(Model(), accesses().__next__, cycles=2500)
 
 
 @pytest.mark.signoff("verilator")
 def test_shell_registers(bench):
-    window = {"WindowBase": f"64'h{BASE:X}", "WindowBytes": f"64'h{BYTES:X}"}
-    bench.run("argot_shell_registers", window | {"MemoryPorts": PORTS, "Links": 1})
+    features = {"MemoryPorts": 5, "Links": 1, "MoverErrors": 0, "Peeks": 1}
+    bench.run("argot_shell_registers", WINDOW | features)
+
+
+@pytest.mark.rules
+def test_shell_registers_without_page_lists(bench):
+    features = {"MemoryPorts": 8, "Links": 0, "MoverErrors": 1, "Peeks": 0}
+    bench.run("argot_shell_registers", WINDOW | features)
