@@ -6,6 +6,7 @@ import cocotb
 import pytest
 
 from argot_rtl.spec.shell import CONTROL, CONTROL_ADDRESS_WIDTH
+from tb.shell.plans import chance, neighbours
 from tb.support.wires import Wires
 
 REQUEST, RESPONSE = CONTROL.layouts
@@ -13,13 +14,22 @@ IDENTITY, VERSION, READOUTS, SETTINGS = 0xA5C3_0F96, 0x5A3C_F069, 3, 5
 COMMAND_AT, READOUTS_AT, SETTINGS_AT = 0x10, 0x14, 0x20
 
 
+def access(address, read=1, write=1, **others):
+    request = REQUEST.pack(
+        address=address, read=read, write=write, writedata=random.getrandbits(32)
+    )
+    return {"control_i": request, "rst_ni": 1, **others}
+
+
 def accesses():
-    """Aim at the registers, and at addresses that differ from one of theirs in a bit."""
-    address = random.randrange(0, SETTINGS_AT + 4 * SETTINGS + 4, 4)
-    address ^= (random.random() < 0.3) << random.randrange(CONTROL_ADDRESS_WIDTH)
-    flags = {name: random.getrandbits(1) for name in ("read", "write")}
-    request = REQUEST.pack(address=address, writedata=random.getrandbits(32), **flags)
-    return {"control_i": request, "rst_ni": random.random() < 0.98}
+    """Try every address that differs from a register's in a bit, and then the registers alone."""
+    words = range(0, SETTINGS_AT + 4 * SETTINGS + 4, 4)
+    every_bit = {"readouts_i": 2 ** (32 * READOUTS) - 1, "locked_i": 0}
+    yield from (access(word, **every_bit) for word in words)
+    for word in words:
+        yield from (access(each, **every_bit) for each in neighbours(word, CONTROL_ADDRESS_WIDTH))
+    while True:
+        yield access(random.choice(words), chance(0.7), chance(0.7), rst_ni=chance(0.98))
 
 
 def rules(w):
@@ -40,7 +50,7 @@ def rules(w):
 
 @cocotb.test(timeout_time=5, timeout_unit="us")
 async def every_access_reaches_its_own_register_and_no_other(dut):
-    await Wires(dut).check(rules, accesses, cycles=1500)
+    await Wires(dut).check(rules, accesses().__next__, cycles=1500)
 
 
 @pytest.mark.simulators("icarus")
