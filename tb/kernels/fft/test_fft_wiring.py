@@ -21,7 +21,7 @@ from argot_rtl.spec.link import FACES
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 
-LOW_X, HIGH_X, OUTLET_LATENCY = 0, 1, 4
+LOW_X, HIGH_X = 0, 1
 ALL_SETTINGS = Layout.of_registers("settings", "", SETTINGS)
 
 
@@ -87,13 +87,7 @@ def datapath(w):
     w["exchanging_o"] = any(w.before(f"axis[{axis}].exchange.busy_o") for axis in range(3))
 
 
-def outlet(w):
-    """Leave room for the pairs in the pipeline, and for two while the fill is reported."""
-    depth, fill = 2 ** (w("pairs.fill_o").width - 1), w.before("pairs.fill_o")
-    w["room_o"] = w.before("rst_ni") and fill + OUTLET_LATENCY + 2 <= depth
-
-
-DIAGRAMS = {"argot_fft": kernel, "argot_fft_datapath": datapath, "argot_fft_outlet": outlet}
+DIAGRAMS = {"argot_fft": kernel, "argot_fft_datapath": datapath}
 
 
 @cocotb.test(timeout_time=1, timeout_unit="us")

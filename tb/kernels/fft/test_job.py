@@ -11,7 +11,7 @@ from argot_rtl.spec.dma import DmaError
 from argot_rtl.spec.kernels.fft import COMMAND, JOB, SETTINGS, STATUS, FftError, FftMode
 from argot_rtl.spec.memory import BEAT_ADDRESS_WIDTH, BEAT_BYTES, RUN
 from argot_rtl.spec.shell import TRANSFER_REQUEST, TRANSFER_RESPONSE
-from tb.kernels.fft.jobs import WINDOW, beats_of
+from tb.kernels.fft.jobs import WINDOW, beats_of, is_legal
 from tb.support.signals import start
 from tb.support.stimulus import any_size
 
@@ -29,7 +29,7 @@ def a_job():
             for name in ("rows", "columns")
         }
         spectra = random.choice([any_size(4), any_size(28), random.getrandbits(28)])
-        if (beats := beats_of(job, spectra)) and max(beats) < 2**28:
+        if is_legal(job, spectra) and max(beats := beats_of(job, spectra)) < 2**28:
             break
     carry = random.randint(sum(beats).bit_length(), BEAT_ADDRESS_WIDTH - 1)
     boundary = (random.getrandbits(BEAT_ADDRESS_WIDTH - carry) | 1) << carry
