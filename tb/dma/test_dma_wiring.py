@@ -1,20 +1,43 @@
-"""The descriptor controller's three upper modules against their block diagrams."""
+"""The descriptor controller's four upper modules against their block diagrams."""
+
+import random
 
 import cocotb
 import pytest
 
-from argot_rtl.spec.dma import DESCRIPTOR, KERNEL_STATUS, TABLE_ID, Direction
+from argot_rtl.cosim.runner import settings
+from argot_rtl.spec.dma import (
+    DESCRIPTOR,
+    ERROR_WIDTH,
+    KERNEL_STATUS,
+    MOVER_TAG,
+    TABLE_ENTRIES,
+    TABLE_ID,
+    Direction,
+    Owner,
+)
+from tb.dma.draws import error_code, happens
 from tb.support.hollow import ALL_MODULES
+from tb.support.stimulus import packed
 from tb.support.wires import Wires
 
 PEEK = 2
 """The peeker follows the two directions, wherever a vector has a part for each."""
+REFUSAL = 3
+"""The router's refusals follow those three, as a source of the kernel's statuses."""
+FETCHERS = "side[0].module.fetch_", "side[1].module.fetch_", "peeker."
 
 
-def mover_side(w, side, fetchers):
+def any_grant(arbiter, clients):
+    """Return the outputs of a hollow arbiter that grants any one client, or none."""
+    index = random.randrange(clients)
+    return {f"{arbiter}.grant_o": happens(0.8) << index, f"{arbiter}.index_o": index}
+
+
+def mover_side(w, side):
     """One direction's module, mover port and watchdog. The read mover also serves the fetchers."""
     module, port, dog = (f"side[{side}].{name}." for name in ("module", "mover_port", "watchdog"))
-    way, fetchers = Direction(side).name.lower(), fetchers if side == Direction.READ else []
+    way, fetchers = Direction(side).name.lower(), FETCHERS if side == Direction.READ else []
     w.join(module + "out_", port + "in_")
     w.join(module + "complete_", port + "complete_")
     w.join(port, f"{way}_mover_")
@@ -29,9 +52,6 @@ def mover_side(w, side, fetchers):
             dog + "give_up_o",
         )
         w.join(name + "complete_", port + "complete_")
-    # Whose fetch goes next is a matter of state, which test_controller checks.
-    w[module + "fetch_ready_i"] = w[port + "fetch_data_i"] = None
-    w[port + "fetch_valid_i"] = None if fetchers else 0
 
     w[module + "address_i"], w[module + "writedata_i"] = "dma_reg_address_i", "dma_reg_writedata_i"
     addressed = w[w("dma_reg_address_i")[w(module + "address_i").width]] == side
@@ -47,11 +67,8 @@ def mover_side(w, side, fetchers):
 
 def controller(w):
     w["*.rst_ni"] = "rst_pcie_ni"
-    fetchers = "side[0].module.fetch_", "side[1].module.fetch_", "peeker."
     for side in Direction:
-        mover_side(w, side.value, fetchers)
-    for name in "fetch_arbiter.request_i", "fetch_arbiter.advance_i", "peeker.fetch_ready_i":
-        w[name] = None
+        mover_side(w, side.value)
     w.join("peeker.in_", "kernel_channel.out_", (PEEK, 3))
     for name in "retire_", "busy":
         w.join("peeker." + name, "kernel_channel." + name, (PEEK, 3))
@@ -70,6 +87,42 @@ def controller(w):
     w["dma_reg_readdata_o"] = awake and w.before(source)
 
 
+class Controller:
+    """The controller's diagram. A fetch is chosen in one cycle, and offered from the next."""
+
+    CLIENTS = *FETCHERS[:PEEK], "peeker.fetch_"
+
+    def __init__(self):
+        self.chosen = self.shown = None
+
+    def stimulus(self):
+        """Let few fetches end at once, so that each alone must count."""
+        ends = (f"{name}ended_o" for name in FETCHERS)
+        return any_grant("fetch_arbiter", len(FETCHERS)) | {name: happens(0.2) for name in ends}
+
+    def __call__(self, w):
+        controller(w)
+        chosen, ready = self.chosen, w["side[0].mover_port.fetch_ready_o"]
+        rivals = {Direction.READ: PEEK, PEEK: Direction.READ}  # They share a table port.
+        for client, name in enumerate(self.CLIENTS):
+            rival = rivals.get(client)
+            blocked = rival is not None and (chosen == rival or w[FETCHERS[rival] + "waiting_o"])
+            asks = w[name + "valid_o"] and chosen != client and not blocked
+            w[w("fetch_arbiter.request_i")[client]] = asks
+            w[name + "ready_i"] = ready and chosen == client
+        withdrawn = chosen == PEEK and not w["peeker.fetch_valid_o"]
+        offered = chosen is not None and not withdrawn
+        w["side[0].mover_port.fetch_valid_i"], w["side[1].mover_port.fetch_valid_i"] = offered, 0
+        w["*.fetch_data_i"] = None if self.shown is None else self.CLIENTS[self.shown] + "data_o"
+        w["fetch_arbiter.advance_i"] = chooses = ready or not offered
+
+        if chooses:
+            self.shown = w["fetch_arbiter.index_o"]
+            self.chosen = self.shown if w["fetch_arbiter.grant_o"] else None
+        if not w["rst_pcie_ni"]:
+            self.chosen = None
+
+
 class Module:
     """The diagram of argot_dma_module. It remembers the first error of the present batch."""
 
@@ -77,6 +130,14 @@ class Module:
 
     def __init__(self):
         self.first_error, self.next = 0, dict.fromkeys(self.REGISTERED)
+
+    def stimulus(self):
+        """Errors are rare enough, and the FIFO so often empty, that one bit of them decides."""
+        return {
+            "fetcher.out_error_o": error_code(0.5),
+            "scheduler.retire_error_o": packed([error_code(0.3), error_code(0.9)], ERROR_WIDTH),
+            "batches.fill_o": happens(0.5) << random.randrange(TABLE_ENTRIES.bit_length()),
+        }
 
     def __call__(self, w):
         w.join("registers.batch_", "batches.in_")
@@ -110,16 +171,14 @@ class Module:
     def step(self, w, retiring, own_error, retires):
         """Expect a report to carry its batch's first error, and to wait until it is taken."""
         failure, valid = 0, w["report_valid_o"] and not w["report_ready_i"]
-        report = (w["report_id_o"], w["report_error_o"]) if valid else (None, None)
+        last, error = TABLE_ID.unpack(retiring)["last"], self.first_error or own_error
+        report = (
+            (w["report_id_o"], w["report_error_o"]) if w["report_valid_o"] else (retiring, error)
+        )
         if not w["rst_ni"]:
-            self.first_error, valid, report = 0, 0, (None, None)
+            self.first_error, valid = 0, 0
         elif retires:
-            last, error = TABLE_ID.unpack(retiring)["last"], self.first_error or own_error
-            failure, valid, report = (
-                own_error,
-                last or w["registers.report_all_o"],
-                (retiring, error),
-            )
+            failure, valid = own_error, last or w["registers.report_all_o"]
             self.first_error = 0 if last else error
         self.next = dict(zip(self.REGISTERED, (failure, valid, *report), strict=True))
 
@@ -141,28 +200,90 @@ def kernel_channel(w):
     w.join("statuses.out_", "kernel_status_")
     w["kernel_status_word_o"] = w("statuses.out_data_o")[KERNEL_STATUS.width :]
     w["kernel_status_data_o"] = w("statuses.out_data_o")[: KERNEL_STATUS.width]
-    w["statuses.in_data_i"] = None
     w[w("statuses.in_data_i")[KERNEL_STATUS.width :]] = "retire_word_i"
-    # Whose status goes next is a matter of state, which test_controller checks.
-    w["status_arbiter.request_i"] = w["status_arbiter.advance_i"] = None
-    w["statuses.in_valid_i"] = w["router.refusal_ready_i"] = None
-    w["retire_ready_o"] = None if up else 0b111
 
 
-@cocotb.test(timeout_time=1, timeout_unit="us")
-async def the_wires_follow_the_diagram(dut):
-    diagrams = {"controller": controller, "module": Module(), "kernel_channel": kernel_channel}
-    await Wires(dut).check(diagrams[dut._name.removeprefix("argot_dma_")])
+class KernelChannel:
+    """The channel's diagram. A status is noticed, chosen and written, in a cycle each."""
+
+    def __init__(self):
+        self.noticed, self.chosen = 0, None
+
+    def stimulus(self):
+        return any_grant("status_arbiter", REFUSAL + 1) | {
+            "pcie_reset.up_o": happens(0.9),
+            "router.refusal_error_o": error_code(0.7),
+            "retire_error_i": packed([error_code(0.5) for _ in range(REFUSAL)], ERROR_WIDTH),
+        }
+
+    def __call__(self, w):
+        kernel_channel(w)
+        up, chosen = w["pcie_reset.up_o"], self.chosen
+        free, written = chosen is None, chosen is not None and w["statuses.in_ready_o"]
+        w["status_arbiter.request_i"], w["status_arbiter.advance_i"] = self.noticed, free
+        w["statuses.in_valid_i"] = not free
+        w["router.refusal_ready_i"] = written and chosen == REFUSAL
+        w["retire_ready_o"] = (written and 1 << chosen) if up else -1
+        w[w("statuses.in_data_i")[: KERNEL_STATUS.width]] = None if free else self.status(w)
+
+        asking = w["retire_valid_i"] | w["router.refusal_valid_o"] << REFUSAL
+        self.noticed = up and asking & ~(0 if free else 1 << chosen)
+        if written or not up:
+            self.chosen = None
+        elif free and w["status_arbiter.grant_o"]:
+            self.chosen = w["status_arbiter.index_o"]
+
+    def status(self, w):
+        ports = w("router.out_data_o").field(DESCRIPTOR, "id"), "router.refusal_error_o"
+        if self.chosen != REFUSAL:
+            ports = (w(f"retire_{name}_i").part(self.chosen, REFUSAL) for name in ("id", "error"))
+        identifier, error = (w[port] for port in ports)
+        wrote = self.chosen == Direction.WRITE and not error
+        return KERNEL_STATUS.pack(id=identifier, done=not error, direction=wrote, error=error)
+
+
+class Scheduler:
+    """The diagram of argot_dma_scheduler: an arbiter, and a tracker for each owner."""
+
+    def stimulus(self):
+        return {}
+
+    def __call__(self, w):
+        winner, tag = w["arbiter.index_o"], MOVER_TAG.unpack(w["complete_tag_i"])
+        chosen = DESCRIPTOR.unpack(w[w("in_data_i").part(winner, 2)])
+        new_id = MOVER_TAG.pack(owner=winner, slot=w[f"owner[{winner}].tracker.issue_slot_o"])
+        w["out_data_o"] = DESCRIPTOR.pack(**chosen | {"id": new_id})
+        w["out_valid_o"], w["arbiter.advance_i"] = w["arbiter.grant_o"] != 0, "out_ready_i"
+        w["in_ready_o"] = w["out_ready_i"] and w["arbiter.grant_o"]
+        for owner in Owner.CPU.value, Owner.KERNEL.value:
+            tracker = f"owner[{owner}].tracker."
+            for name in "retire_", "ended", "waiting", "busy":
+                w.join(tracker + name, name, (owner, 2))
+            asks = w[w("in_valid_i")[owner]] and w[tracker + "issue_ready_o"]
+            w[w("arbiter.request_i")[owner]] = asks
+            w[tracker + "issue_id_i"] = chosen["id"]
+            w[tracker + "issue_valid_i"] = w("in_ready_o")[owner]
+            w[tracker + "complete_slot_i"] = tag["slot"]
+            w[tracker + "complete_valid_i"] = w["complete_valid_i"] and tag["owner"] == owner
 
 
 CASES = {
-    "controller": {"SyncSlip": 1, "MoverTimeout": 700},
-    "module": {},
-    "kernel_channel": {"SyncSlip": 1},
+    "controller": (Controller, {"SyncSlip": 1, "MoverTimeout": 700}, 400),
+    "module": (Module, {}, 1000),
+    "kernel_channel": (KernelChannel, {"SyncSlip": 1}, 1000),
+    "scheduler": (Scheduler, {}, 600),
 }
+"""Each module's diagram, its parameters, and the cycles in which its rare events all happen."""
 
 
-@pytest.mark.simulators("icarus")
+@cocotb.test(timeout_time=5, timeout_unit="us")
+async def the_wires_follow_the_diagram(dut):
+    diagram = CASES[dut._name.removeprefix("argot_dma_")][0]()
+    await Wires(dut).check(diagram, diagram.stimulus, settings()["cycles"])
+
+
+@pytest.mark.rules
 @pytest.mark.parametrize("name", CASES)
 def test_dma_wiring(bench, name):
-    bench.run(f"argot_dma_{name}", CASES[name], hollow=ALL_MODULES)
+    _, parameters, cycles = CASES[name]
+    bench.run(f"argot_dma_{name}", parameters, hollow=ALL_MODULES, cycles=cycles)

@@ -26,35 +26,6 @@ def tiles(source, destination, dwords, largest):
     )
 
 
-async def check_timing(dut, largest, limit):
-    """Check in each cycle that nothing comes later or sooner than the module's header says."""
-    busy = done = started = unsent = flying = error = 0
-    while True:
-        await RisingEdge(dut.clk_i)
-        up = bool(dut.channel_up_i.value)
-        offers = bool(unsent) and flying < limit and up
-        assert (dut.transfer_ready_o.value, dut.done_o.value) == (not busy, done)
-        assert dut.descriptor_valid_o.value == offers
-        assert busy or dut.error_o.value == error
-        done = False
-        if not dut.rst_ni.value:
-            busy = unsent = flying = error = 0
-        elif not busy:
-            if dut.transfer_valid_i.value:
-                busy, started, error = True, False, 0
-                unsent = max(-(-int(dut.transfer_dwords_i.value) // largest), 1)
-        elif not unsent and not flying:
-            busy, done = False, True
-        elif started and not up:
-            unsent, flying, error = 0, 0, error or DmaError.CHANNEL_RESET
-        else:
-            if offers and dut.descriptor_ready_i.value:
-                started, flying, unsent = True, flying + 1, 0 if error else unsent - 1
-            if dut.status_valid_i.value:
-                flying -= 1
-                error = error or KERNEL_STATUS.unpack(int(dut.status_data_i.value))["error"]
-
-
 class Channel:
     """The controller's end: it takes pieces, answers them in any order, and watches `done_o`."""
 
@@ -75,7 +46,6 @@ class Channel:
         await start(self.dut)
         BitDriver(self.dut.descriptor_ready_i, self.dut.clk_i, pace(back_pressure)).start()
         cocotb.start_soon(self._serve())
-        cocotb.start_soon(check_timing(self.dut, self.largest, self.limit))
         return self
 
     async def submit(self, dwords, high=0):

@@ -7,6 +7,7 @@ import cocotb
 import pytest
 
 from argot_rtl.cosim.runner import settings
+from tb.dma.draws import error_code, near_miss, resets
 from tb.support.wires import Wires
 
 NUMBERS = 64
@@ -16,13 +17,17 @@ class Slots:
     """The descriptors that are taken, the oldest first. One in flight has no error yet."""
 
     def __init__(self):
-        self.taken, self.count, self.issued, self.first = deque(), settings()["Slots"], 0, 0
+        self.count, self.awake = settings()["Slots"], resets(calm=1100, restless=400)
+        self.reset()
+
+    def reset(self):
+        self.taken, self.issued, self.first = deque(), 0, 0
 
     def stimulus(self):
-        gives_up = random.randrange(1, 16) * (random.random() < 0.03)
+        gives_up = error_code(0.04)
         slot = random.choice([each["slot"] for each in self.taken] or [0])
-        slot ^= (random.random() < 0.2) << random.randrange(6)
-        inputs = {"rst_ni": 1, "give_up_i": gives_up, "complete_slot_i": slot}
+        slot = near_miss(slot, 6, 0.2)
+        inputs = {"rst_ni": next(self.awake), "give_up_i": gives_up, "complete_slot_i": slot}
         return inputs | ({"issue_valid_i": 0} if gives_up else {})
 
     def rules(self, w):
@@ -47,6 +52,8 @@ class Slots:
         if w["issue_valid_i"] and w["issue_ready_o"]:
             self.taken.append({"id": w["issue_id_i"], "slot": w["issue_slot_o"], "error": None})
             self.issued += 1
+        if not w["rst_ni"]:
+            self.reset()
 
 
 @cocotb.test(timeout_time=10, timeout_unit="us")
@@ -58,3 +65,9 @@ async def each_id_retires_in_its_turn_with_its_error(dut):
 @pytest.mark.signoff("verilator")
 def test_tracker(bench):
     bench.run("argot_dma_tracker", {"Slots": 8})
+
+
+@pytest.mark.rules
+@pytest.mark.parametrize("slots", [2, NUMBERS])
+def test_the_fewest_and_the_most_slots(bench, slots):
+    bench.run("argot_dma_tracker", {"Slots": slots})

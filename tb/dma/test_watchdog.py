@@ -84,4 +84,9 @@ async def a_client_that_waits_for_a_whole_period_is_overdue_and_is_given_up_a_pe
 
 @pytest.mark.signoff("verilator")
 def test_watchdog(bench):
+    bench.run("argot_dma_watchdog", {"Clients": 5, "Timeout": 20})
+
+
+@pytest.mark.rules
+def test_a_long_timeout(bench):
     bench.run("argot_dma_watchdog", {"Clients": 5, "Timeout": 700})
