@@ -34,7 +34,8 @@ class Watchdog:
 
     def stimulus(self):
         """Let some clients wait for a while, but none while the mover takes many descriptors."""
-        if happens(0.5 / self.period):
+        at_an_edge = self.elapsed in (0, self.period - 1)
+        if happens(0.3 if at_an_edge else 0.2 / self.period):
             self.stuck = random.getrandbits(CLIENTS) * happens(0.8)
         filling = self.flying < self.goal and not self.holds
         waiting = self.stuck | random.getrandbits(CLIENTS) * happens(0.5)
