@@ -32,6 +32,16 @@ async def corners(dut):
 
 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
+async def one_bit_of_a_mantissa_decides(dut):
+    """Make a NaN of infinity, or keep a product from rounding up to the normal range."""
+    half, pairs = int(cases.bits_of(0.5)), []
+    for bit in (1 << each for each in range(cases.MANTISSA.bit_length())):
+        for operand in cases.INFINITY | bit, cases.SMALLEST_NORMAL | cases.MANTISSA ^ bit:
+            pairs += [(operand, half), (half, operand)]
+    await check(dut, pairs)
+
+
+@cocotb.test(timeout_time=1, timeout_unit="ms")
 async def weighted_random(dut):
     await check(
         dut, cases.random_pairs(numpy_rng(), settings().get("count", 30_000), significand())
