@@ -1,7 +1,6 @@
 """What argot_planner must make of a job's settings, in Python's unbounded integers."""
 
 from itertools import accumulate, combinations
-from math import prod
 
 from argot_rtl.spec.dma import DWORD_BYTES, TRANSFER_DWORDS_WIDTH
 from argot_rtl.spec.memory import BEAT_ADDRESS_WIDTH, BEAT_BYTES, LANE_BYTES
@@ -14,26 +13,41 @@ def counts_of(job):
     return [job["directions"] >> 32 * octant & 2**32 - 1 for octant in range(OCTANTS)]
 
 
+def blocks_of(config, job):
+    return config.blocks([job[f"mesh_{axis}"] for axis in "xyz"])
+
+
+def products_of(config, job):
+    """Return the number of blocks, and of the planes of rays in a ring along x and along y.
+
+    A ray waits for the visits of a face of blocks or of a line, and one more is being written.
+    """
+    x, y, z = blocks_of(config, job)
+    most = max(counts_of(job))
+    return {"blocks": x * y * z, "planes_x": (y * z + 1) * most, "planes_y": (z + 1) * most}
+
+
 def plan_of(config, job):
-    """Return the plan's fields, the bytes of each region, and the rows of the longest ring."""
-    blocks = [
-        -(-job[f"mesh_{axis}"] // side) for axis, side in zip("xyz", config.block, strict=True)
-    ]
-    # A ray waits for the visits of a face of blocks, of a line, or of one block.
-    visits = [(prod(blocks[axis + 1 :]) + 1) * (blocks[axis] > 1) for axis in range(3)]
-    rows = [each * max(counts_of(job)) * config.side for each in visits]
+    """Return the plan's fields, the bytes of each region, and the rows of the longest ring.
+
+    A bench that stands in for the multipliers puts their results into the job.
+    """
+    blocks, job = blocks_of(config, job), products_of(config, job) | job
+    planes = job["planes_x"], job["planes_y"], 2 * max(counts_of(job))
+    rows = [planes[axis] * config.side * (blocks[axis] > 1) for axis in range(3)]
+    kept_rows = [each % 2**RING_WIDTH for each in rows]
     row_bytes = config.side * -(-4 * config.bands // LANE_BYTES) * LANE_BYTES
-    rings = [rows[axis] * row_bytes * config.tracks(axis) for axis in range(3)]
+    rings = [kept_rows[axis] * row_bytes * config.tracks(axis) for axis in range(3)]
     starts = accumulate(rings[:2], initial=job["board_rays"])
     starts = (
         each // BEAT_BYTES % 2**BEAT_ADDRESS_WIDTH for each in starts
     )  # An empty ring may wrap.
     plan = {
         "blocks": packed(blocks, MESH_WIDTH),
-        "ring_rows": packed(rows, RING_WIDTH),
+        "ring_rows": packed(kept_rows, RING_WIDTH),
         "rings": packed(starts, BEAT_ADDRESS_WIDTH),
     }
-    sizes = prod(blocks) * config.block_bytes, job["table_bytes"], sum(rings)
+    sizes = job["blocks"] * config.block_bytes, job["table_bytes"], sum(rings)
     return (
         plan,
         dict(zip(("board_cells", "board_table", "board_rays"), sizes, strict=True)),

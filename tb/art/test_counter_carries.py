@@ -2,22 +2,14 @@
 
 import cocotb
 import pytest
-from cocotb.handle import HierarchyObject
 from cocotb.triggers import ClockCycles, FallingEdge
 
 from argot_rtl.spec.registers import COUNTS
 from tb.art.counter_inputs import INPUTS
+from tb.art.insides import inside
 from tb.support.signals import start
 
 CYCLES = 5
-
-
-def register(scope, name):
-    """Find a register. In a mutant's netlist it lies further down."""
-    if hasattr(scope, name):
-        return scope[name]
-    below = (register(each, name) for each in scope if isinstance(each, HierarchyObject))
-    return next((each for each in below if each is not None), None)
 
 
 async def count_everything(dut, cycles):
@@ -34,10 +26,11 @@ async def every_count_carries_into_every_bit(dut):
         dut[port].value = 0
     await start(dut)
     await ClockCycles(dut.clk_i, 3, FallingEdge)
+    counts = [each for name in INPUTS for each in inside(dut, f"{name}_q")]
     for bit in range(8, COUNTS.span("segments")[1]):
         for before in 2**bit - 2, 2**bit + 2 ** (bit - 1) - 2:
-            for name in INPUTS:
-                register(dut, f"{name}_q").value = before
+            for count in counts:
+                count.value = before
             await count_everything(dut, CYCLES)
             expected = {name: before + CYCLES * len(dut[port]) for name, port in INPUTS.items()}
             assert COUNTS.unpack(int(dut.counts_o.value)) == expected

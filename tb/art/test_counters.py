@@ -1,4 +1,4 @@
-"""argot_counters against a count of its inputs, over several starts."""
+"""argot_counters against a count of its inputs, over several starts and resets."""
 
 import random
 
@@ -16,8 +16,9 @@ async def each_counter_follows_its_own_input(dut):
         dut[port].value = 0
     await start(dut)
     counts = earlier = dict.fromkeys(INPUTS, 0)
-    for _ in range(500):
-        dut.start_i.value = starts = random.random() < 0.01
+    for cycle in range(500):
+        dut.start_i.value = starts = random.random() < 0.02
+        dut.rst_ni.value = awake = cycle % 40 != 39
         values = {name: random.getrandbits(len(dut[port])) for name, port in INPUTS.items()}
         for name, value in values.items():
             dut[INPUTS[name]].value = value
@@ -27,6 +28,8 @@ async def each_counter_follows_its_own_input(dut):
         for name in "segments", "input_stalls", "output_stalls", "resends":
             values[name] *= values["job_cycles"]  # Events between jobs are not counted.
         counts = {n: 0 if starts else counts[n] + values[n].bit_count() for n in INPUTS}
+        if not awake:
+            counts = earlier = dict.fromkeys(INPUTS, 0)
 
 
 def test_counters(bench):

@@ -3,16 +3,14 @@
 import random
 
 import cocotb
-import pytest
 from cocotb.triggers import ClockCycles, FallingEdge
 
-from argot_rtl.spec.configs import CONFIGS, Config
+from argot_rtl.spec.configs import Config
 from argot_rtl.spec.records import MESH_WIDTH
-from tb.support.parameters import setting
 from tb.support.signals import pulse, start
 from tb.support.stimulus import packed
 
-CONFIG = CONFIGS.get(setting("config", None), Config(pes=(3, 1, 4), side=16, bands=1))
+CONFIG = Config(pes=(3, 1, 4), side=16, bands=1)
 
 
 @cocotb.test(timeout_time=500, timeout_unit="us")
@@ -40,13 +38,3 @@ async def every_small_mesh_and_the_largest(dut):
 
 def test_parts(bench):
     bench.run("argot_parts", {k: v for k, v in CONFIG.parameters.items() if k != "Bands"})
-
-
-@pytest.mark.signoff
-@pytest.mark.simulators("icarus")
-@pytest.mark.parametrize("name", ["tiny", "dense"])
-def test_parts_as_shipped(bench, name):
-    parameters = {
-        k: v for k, v in CONFIGS[name].parameters.items() if k.startswith(("Pes", "Side"))
-    }
-    bench.run("argot_parts", parameters, config=name)

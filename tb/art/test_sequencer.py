@@ -13,7 +13,7 @@ from cocotb.triggers import RisingEdge
 from tb.support.signals import start
 
 
-@cocotb.test(timeout_time=1, timeout_unit="ms")
+@cocotb.test(timeout_time=60, timeout_unit="us")
 @cocotb.parametrize(mover_time=[2, 30], fabric_time=[2, 30])
 async def every_visit_reaches_memory_once(dut, mover_time, fabric_time):
     for name in (

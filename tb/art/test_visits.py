@@ -18,7 +18,7 @@ from tb.support.stimulus import packed, visits_of
 BLOCK_BEATS = setting("BlockBeats", 480)
 
 
-@cocotb.test(timeout_time=1, timeout_unit="ms")
+@cocotb.test(timeout_time=100, timeout_unit="us")
 async def meshes_in_a_row(dut):
     dut.start_i.value = dut.visit_ready_i.value = 0
     await start(dut)
