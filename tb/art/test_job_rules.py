@@ -39,7 +39,8 @@ class Job:
         return self.steps[0] if self.steps else None
 
     def stimulus(self):
-        self.link_failed = (self.link_failed and bool(self.steps)) or chance(0.04)
+        fails = chance(0.2 if self.step in ("sweep", "result") else 0.04)
+        self.link_failed = (self.link_failed and bool(self.steps)) or fails
         planned, verdict = self.step == "check" and chance(0.6), any_error(8, 0.25)
         moved = self.step in TRANSFERS and not self.requests and chance(0.7)
         error = any_error(4, 0.2 if moved else 0.5)
@@ -100,7 +101,7 @@ class Job:
 @cocotb.test(timeout_time=10, timeout_unit="us")
 async def each_step_follows_the_last_until_the_first_error(dut):
     job = Job()
-    await Wires(dut).check(job.rules, job.stimulus, cycles=2500)
+    await Wires(dut).check(job.rules, job.stimulus, cycles=3000)
     assert job.endings == {(step, True) for step in WHOLE} | {("sweep", False), ("result", False)}
 
 

@@ -1,5 +1,6 @@
 """argot_ray_gather with hollow FIFOs and a hollow arbiter: chunks and bypasses, in every cycle."""
 
+import itertools
 import random
 
 import cocotb
@@ -11,8 +12,8 @@ from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 from tb.support.wires import Wires
 
-MOST_UNWRITTEN = 17
-"""The FIFO of chunks is full, and the writer has one more."""
+BACKLOGS = 16, 17
+"""Unwritten chunks: their FIFO is full, and the writer may have one more."""
 
 
 class Chunks:
@@ -21,7 +22,8 @@ class Chunks:
     def __init__(self):
         self.tracks = range(settings()["Tracks"])
         self.reset()
-        self.track, self.backlogs = None, in_turn(self.tracks)
+        self.backlogs = in_turn(itertools.product(self.tracks, BACKLOGS))
+        self.track = self.backlog = None
         self.lagging, self.draining, self.calm_for, self.peaks = None, False, 100, 0
 
     def reset(self):
@@ -31,23 +33,25 @@ class Chunks:
         """Between calm stretches, one track's chunks pile up, and are then written."""
         if self.lagging is None:
             self.calm_for -= 1
-            self.lagging = None if self.calm_for else next(self.backlogs)
-        elif self.unwritten[self.lagging] == MOST_UNWRITTEN and not self.draining:
+            if not self.calm_for:
+                self.lagging, self.backlog = next(self.backlogs)
+        elif self.unwritten[self.lagging] == self.backlog and not self.draining:
             self.draining, self.peaks = True, self.peaks + 1
         elif self.draining and not self.unwritten[self.lagging]:
-            self.lagging, self.draining, self.calm_for = None, False, 120
+            self.lagging, self.draining, self.calm_for = None, False, 60
 
     def stimulus(self):
         self.change_the_writers_pace()
         piles_up = self.lagging is not None and not self.draining
         others = [each for each in self.tracks if not self.draining or each != self.lagging]
         chosen = self.lagging if piles_up else random.choice(others)
+        pace = 0.7 if self.draining else 0.3
         written = [
-            self.unwritten[each] and not (piles_up and each == chosen) and chance(0.3)
+            self.unwritten[each] and not (piles_up and each == chosen) and chance(pace)
             for each in self.tracks
         ]
         inputs = {
-            "rst_ni": self.lagging is not None or not chance(0.04),
+            "rst_ni": self.lagging is not None or not chance(0.06),
             "written_i": packed(written, 1),
             "may_bypass_i": some_of(len(self.tracks), 0.7),
             "out_ready_i": chance(0.95 if piles_up else 0.7),
@@ -94,11 +98,11 @@ class Chunks:
 async def a_chunk_goes_whole_and_shuts_its_bypass_until_it_is_written(dut):
     chunks = Chunks()
     await Wires(dut).check(chunks.rules, chunks.stimulus, cycles=1700)
-    assert chunks.peaks >= len(chunks.tracks)
+    assert chunks.peaks > len(chunks.tracks)
 
 
 @pytest.mark.rules
-@pytest.mark.parametrize(("tracks", "chunk"), [(2, 16), (4, 4)])
+@pytest.mark.parametrize(("tracks", "chunk"), [(2, 8), (4, 4)])
 def test_ray_gather_rules(bench, tracks, chunk):
     parameters = {"Tracks": tracks, "Chunk": chunk, "Width": 26}
     bench.run("argot_ray_gather", parameters, hollow=ALL_MODULES)

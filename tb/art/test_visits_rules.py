@@ -56,7 +56,9 @@ class Walk:
     def stimulus(self):
         ready = chance(0.7)
         # A start also wins over the step to the next visit.
-        starts = chance(0.02) and self.offers and ready if self.running else chance(0.5)
+        restarts = self.finished > 0 and self.offers and ready and chance(0.03)
+        starts = restarts if self.running else chance(0.5)
+        resets = self.finished > 0 and chance(0.003 if self.running else 0.15)
         if starts:
             self.held = self.new_job()
         elif self.may_skip and chance(0.75):
@@ -64,7 +66,7 @@ class Walk:
             self.steps = [each - 1 if at_the_end else any_step(each) for each in self.blocks]
             self.register.value = packed(self.steps, MESH_WIDTH)
         busy = {"line.busy_o": chance(0.2), "number.busy_o": chance(0.2)}
-        inputs = {"rst_ni": not chance(0.003), "start_i": starts, "visit_ready_i": ready}
+        inputs = {"rst_ni": not resets, "start_i": starts, "visit_ready_i": ready}
         return inputs | busy | self.held
 
     def visit(self, w, octant, **fields):
