@@ -10,6 +10,8 @@ from argot_rtl.spec.kernels.hmatrix import TILE
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 
+Y_DEPTH = 64
+
 
 def product(w):
     for number, (name, run) in enumerate(
@@ -32,7 +34,12 @@ def product(w):
     w["operands.coefficient_data_i"] = w["y.in_data_i"] = "tiles.result_o"
     w["y.in_valid_i"], w["written_o"] = "tiles.y_valid_o", "results.done_o"
     # Half of the FIFO is kept for the results in flight.
-    w["tiles.room_i"] = w.before("y.fill_o") < 2 ** (w("y.fill_o").width - 2)
+    w["tiles.room_i"] = w.before("y.fill_o") < Y_DEPTH // 2
+
+
+def any_fill():
+    edge = Y_DEPTH // 2 - 1, Y_DEPTH // 2
+    return {"y.fill_o": random.choice([*edge, *random.sample(range(2 * Y_DEPTH), 4)])}
 
 
 def dot(w):
@@ -55,13 +62,7 @@ async def the_wires_follow_the_diagram(dut):
     if dut._name == "argot_hmatrix_dot":
         await Wires(dut).check(dot, cycles=100)
     else:
-        fills = 2 ** len(dut.u_y.fill_o)
-        edge = fills // 4 - 1, fills // 4
-
-        def stimulus():
-            return {"y.fill_o": random.choice([*edge, *random.sample(range(fills), 4)])}
-
-        await Wires(dut).check(product, stimulus)
+        await Wires(dut).check(product, any_fill)
 
 
 @pytest.mark.simulators("icarus")
