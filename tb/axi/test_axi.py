@@ -23,6 +23,12 @@ def test_axi(bench):
     bench.run(BENCH, PARAMETERS)
 
 
+@pytest.mark.rules
+@pytest.mark.parametrize("pattern", ["after_the_timeout.*clock", "new_bursts_after_the_timeout"])
+def test_the_default_timeout(bench, pattern):
+    bench.run(BENCH, {"Timeout": 1024}, only=pattern)
+
+
 @pytest.mark.parametrize("name", NAIVE)
 def test_the_unkind_memory_catches_a_naive_bridge(name, tmp_path):
     NAIVE[name].write(tmp_path)

@@ -1,7 +1,6 @@
 """argot_axi_memory and its read arbiter against their block diagrams."""
 
 import random
-from itertools import count
 
 import cocotb
 import pytest
@@ -9,6 +8,7 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec import axi
 from argot_rtl.spec.memory import BEAT_OFFSET_WIDTH
+from tb.axi.rules import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 
@@ -43,14 +43,10 @@ def paths(w):
 
 @cocotb.test(timeout_time=5, timeout_unit="us")
 async def the_wires_follow_the_diagram(dut):
-    down_for, timeout, cycles = 0, settings()["Timeout"], count()
+    down_for, timeout = 0, settings()["Timeout"]
 
-    def long_outages():
-        cycle = next(cycles)
-        return {
-            "axi_pcie_end.up_o": cycle in (50, 2 * timeout),
-            "rst_pcie_ni": cycle != 4 * timeout - 30,
-        }
+    def outages():
+        return {"axi_pcie_end.up_o": chance(0.07), "rst_pcie_ni": chance(0.95)}
 
     def diagram(w):
         nonlocal down_for
@@ -61,7 +57,7 @@ async def the_wires_follow_the_diagram(dut):
         w["read_arbiter.up_i"] = ~w["write_arbiter.dropped_o"]
         down_for = (down_for + 1) * (w["rst_pcie_ni"] and not w["axi_pcie_end.up_o"])
 
-    await Wires(dut).check(diagram, long_outages, cycles=4 * timeout)
+    await Wires(dut).check(diagram, outages, cycles=400)
 
 
 @cocotb.test(timeout_time=5, timeout_unit="us")
@@ -88,7 +84,7 @@ async def a_granted_read_is_passed_on_and_its_data_goes_to_its_owner(dut):
 
 @pytest.mark.simulators("icarus")
 def test_axi_wiring(bench):
-    parameters = {"Timeout": 120, "SyncSlip": 1}
+    parameters = {"Timeout": 7, "SyncSlip": 1}
     bench.run("argot_axi_memory", parameters, only="diagram", hollow=ALL_MODULES)
 
 

@@ -6,6 +6,7 @@ from collections import deque
 import cocotb
 import pytest
 
+from tb.axi.rules import chance
 from tb.support.wires import Wires
 
 BURSTS = 64
@@ -15,21 +16,22 @@ class Port:
     """The unanswered bursts, each as its client and the cycle of its grant."""
 
     def __init__(self):
-        self.bursts, self.stale, self.last, self.cycle = deque(), [False] * 2, 1, 0
-        self.answering, self.asking, self.most = 0.5, 0b11, 0
+        self.cycle = 0
+        self.reset()
+
+    def reset(self):
+        self.bursts, self.stale, self.last = deque(), [False] * 2, 1
 
     def shown(self):
         return bool(self.bursts) and self.bursts[0][1] + 2 <= self.cycle
 
-    def stimulus(self):
-        if self.cycle % 250 == 0:
-            self.answering, self.asking = random.choice([0.02, 0.8]), random.randint(1, 3)
+    def inputs(self, asking, answering, down=0):
         return {
             "rst_ni": 1,
-            "up_i": sum((random.random() > 0.003) << client for client in (0, 1)),
-            "request_i": self.asking & (random.getrandbits(2) | random.getrandbits(2)),
-            "free_i": random.random() < 0.9,
-            "finish_i": self.shown() and random.random() < self.answering,
+            "up_i": 0b11 ^ down,
+            "request_i": asking & (random.getrandbits(2) | random.getrandbits(2)),
+            "free_i": chance(0.9),
+            "finish_i": self.shown() and chance(answering),
         }
 
     def rules(self, w):
@@ -49,14 +51,45 @@ class Port:
         if grants:
             self.last = asks[0]
             self.bursts.append((self.last, self.cycle))
-        self.cycle, self.most = self.cycle + 1, max(self.most, len(self.bursts))
+        self.cycle += 1
+        if not w["rst_ni"]:
+            self.reset()
 
 
 @cocotb.test(timeout_time=20, timeout_unit="us")
 async def a_client_that_was_down_is_dropped_until_all_its_bursts_are_answered(dut):
     port = Port()
-    await Wires(dut, hollow=False).check(port.rules, port.stimulus, cycles=6000)
-    assert port.most == BURSTS
+    rounds = [(clients, BURSTS) for clients in (0b01, 0b10, 0b11)]
+    rounds += [
+        (clients, random.randint(size, 2 * size)) for size in (8, 16, 31) for clients in (1, 2)
+    ]
+
+    def backlogs():
+        while rounds:
+            clients, size = rounds.pop()
+            while len(port.bursts) < size:
+                yield port.inputs(clients, 0.1)
+            yield from (port.inputs(clients * (size == BURSTS), 0) for _ in range(5))
+            yield port.inputs(0, 0, down=clients)
+            while port.bursts:
+                yield port.inputs(clients, 0.8)
+        while True:
+            yield port.inputs(0b11, 0.7, down=chance(0.02) * random.randint(1, 3))
+
+    script = backlogs()
+    await Wires(dut, hollow=False).check(port.rules, lambda: next(script), cycles=2000)
+    assert not rounds
+
+
+@cocotb.test(timeout_time=20, timeout_unit="us")
+async def a_reset_forgets_all_bursts_and_whose_turn_it_is(dut):
+    port = Port()
+
+    def stimulus():
+        down = chance(0.2) * random.randint(1, 3)
+        return port.inputs(random.randint(1, 3), 0.6, down) | {"rst_ni": chance(0.92)}
+
+    await Wires(dut, hollow=False).check(port.rules, stimulus, cycles=1500)
 
 
 @pytest.mark.signoff("verilator")
