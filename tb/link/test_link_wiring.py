@@ -1,5 +1,8 @@
 """The link's joining modules against their block diagrams."""
 
+import random
+from itertools import chain, repeat
+
 import cocotb
 import pytest
 
@@ -50,25 +53,48 @@ def link(w):
 
 def link_channels(w):
     count, up, depth = settings()["Channels"], w["up_i"], settings()["Depth"]
-    piece, granted = w("in_data_i").width // count, w["arbiter.grant_o"]
+    pieces, granted = settings()["Pieces"], w["arbiter.grant_o"]
+    piece = w("in_data_i").width // count // pieces
     w["*.rst_ni"], w["arbiter.advance_i"] = up, "split.in_ready_o"
     w["arbiter.request_i"] = up * (w["in_valid_i"] & w["far_xon_i"])
     w["in_ready_o"], w["split.in_valid_i"] = granted * w["split.in_ready_o"], granted != 0
     tag = w["arbiter.index_o"]
-    w["split.in_data_i"] = tag << piece | w[w("in_data_i").part(tag, count)]
+    for index in range(pieces):
+        message = w("in_data_i").part(tag, count)
+        w[w("split.in_data_i").part(index, pieces)] = tag << piece | w[message.part(index, pieces)]
     w.join("split.out_", "tx_")
     w.join("join.in_", "rx_")
     w["tx_piece_o"], w["join.in_data_i"] = "split.out_data_o", "rx_piece_i"
-    tag = w[w("join.out_data_o")[piece:]]
+    joined = [w("join.out_data_o").part(index, pieces) for index in range(pieces)]
+    tag = w[joined[0][piece:]]
     w["join.out_ready_i"] = f"channel[{tag}].fifo.in_ready_o"
     for channel in range(count):
         fifo = f"channel[{channel}].fifo."
         w.join(fifo + "out_", "out_", (channel, count))
-        w[fifo + "in_data_i"] = w("join.out_data_o")[:piece]
+        for index, tagged in enumerate(joined):
+            w[w(fifo + "in_data_i").part(index, pieces)] = tagged[:piece]
         w[fifo + "in_valid_i"] = w["join.out_valid_o"] and tag == channel
         w[w("out_valid_o")[channel]] = up and w[fifo + "out_valid_o"]
         room = depth - w.before(fifo + "fill_o")
         w[w("xon_o")[channel]] = w.before("up_i") and room > settings()["Headroom"]
+
+
+def fills():
+    """Yield levels of the channels' FIFOs. Most are within a bit of either side of XOFF."""
+    given = settings()
+    limit, bits = given["Depth"] - given["Headroom"], given["Depth"].bit_length()
+    while True:
+        yield {
+            f"channel[{channel}].fifo.fill_o": limit - random.randrange(2)
+            ^ (random.random() < 0.7) << random.randrange(bits)
+            for channel in range(given["Channels"])
+            if random.random() < 0.7
+        }
+
+
+def link_flags(w):
+    for flag in range(w("d_i").width):
+        w[f"flag[{flag}].sync.d_i"], w[w("q_o")[flag]] = w("d_i")[flag], f"flag[{flag}].sync.q_o"
 
 
 def link_protocol(w):
@@ -127,14 +153,20 @@ class Resets:
 
 @cocotb.test(timeout_time=2, timeout_unit="us")
 async def the_wires_follow_the_diagram(dut):
-    diagrams = {"link": link, "link_channels": link_channels, "link_protocol": link_protocol}
-    diagram = diagrams.get(dut._name.removeprefix("argot_"), Resets())
-    await Wires(dut).check(diagram, cycles=480)
+    diagram, stimuli = {
+        "argot_link": (link, []),
+        "argot_link_channels": (link_channels, fills()),
+        "argot_link_flags": (link_flags, []),
+        "argot_link_protocol": (link_protocol, [{"clear_i": 1}]),  # Only that resets resent_o.
+        "argot_link_resets": (Resets(), []),
+    }[dut._name]
+    script = chain(stimuli, repeat({}))
+    await Wires(dut).check(diagram, lambda: next(script), cycles=480)
 
 
 CASES = {
     "link": {},
-    "link_channels": {"Channels": 4, "Depth": 16, "Headroom": 9},
+    "link_channels": {"Channels": 4, "Pieces": 1, "Depth": 1024, "Headroom": 576},
     "link_protocol": {},
     "link_resets": {"SyncSlip": 1},
 }
@@ -144,3 +176,16 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_link_wiring(bench, name):
     bench.run(f"argot_{name}", CASES[name], hollow=ALL_MODULES)
+
+
+OTHER_SHAPES = {
+    "link_channels": {"Width": 512, "Channels": 2, "Pieces": 2, "Depth": 16, "Headroom": 9},
+    "link_flags": {"Width": 6},
+    "link_protocol": {"PieceWidth": 256, "Channels": 1},
+}
+
+
+@pytest.mark.rules
+@pytest.mark.parametrize("name", OTHER_SHAPES)
+def test_wiring_of_other_shapes(bench, name):
+    bench.run(f"argot_{name}", OTHER_SHAPES[name], hollow=ALL_MODULES)

@@ -14,16 +14,27 @@ from tb.support.wires import Wires
 @cocotb.test(timeout_time=5, timeout_unit="us")
 async def a_link_is_lost_if_it_goes_down_after_traffic_and_each_resend_is_a_pulse(dut):
     used = lost = False
+    timeout, silence = settings()["Timeout"], 0
+
+    def stretches():
+        """Random cycles alternate with silences, in which the link is down or no echo comes."""
+        while True:
+            yield from [{}] * 20
+            for _ in range(random.randint(timeout - 2, timeout + 4)):
+                quiet = {"up_i": 0}, {"echo_i": int(not dut.ping_o.value)}
+                yield random.choice(quiet) | {"rst_ni": 1}
 
     def rules(w):
-        nonlocal used, lost
-        w["dead_o"], w["lost_o"] = None, lost
+        nonlocal used, lost, silence
+        w["dead_o"], w["lost_o"] = silence >= timeout, lost
         w["resend_o"] = w["up_i"] and w["resent_i"] != w.before("resent_i")
-        w["ping_o"] = not w.before("up_i") or not w.before("echo_i")
+        w["ping_o"] = ping = not w.before("up_i") or not w.before("echo_i")
         lost = w["rst_ni"] and (lost or (used and not w["up_i"]))
         used = w["rst_ni"] and (used or w["traffic_i"])
+        silence = (silence + 1) * (w["rst_ni"] and not (w["up_i"] and w["echo_i"] == ping))
 
-    await Wires(dut).check(rules, cycles=600)
+    script = stretches()
+    await Wires(dut).check(rules, lambda: next(script), cycles=600)
 
 
 @cocotb.test(timeout_time=50, timeout_unit="us")
