@@ -129,6 +129,7 @@ class Backlogs(Writes):
             | {name: chance(0.9) for name in (*eager, "axi_w_fifo.in_ready_o")}
             | {
                 "narrow_rst_ni": 1,
+                "give_up_i": 1,
                 "narrow_up_i": self.rounds % 2 or self.refused != 2,
                 "narrow_awvalid_i": not drains,
                 "narrow_bready_i": chance(0.8 if drains else 0.1),

@@ -164,6 +164,19 @@ async def the_wires_follow_the_diagram(dut):
     await Wires(dut).check(diagram, lambda: next(script), cycles=480)
 
 
+RARE_SHAPES = {
+    "link_channels": {"Width": 320, "Channels": 4, "Pieces": 2, "Depth": 16, "Headroom": 9},
+    "link_flags": {"Width": 6},
+    "link_protocol": {"PieceWidth": 256, "Channels": 1},
+}
+
+
+@pytest.mark.rules
+@pytest.mark.parametrize("name", RARE_SHAPES)
+def test_wiring_of_rare_shapes(bench, name):
+    bench.run(f"argot_{name}", RARE_SHAPES[name], hollow=ALL_MODULES)
+
+
 CASES = {
     "link": {},
     "link_channels": {"Channels": 4, "Pieces": 1, "Depth": 1024, "Headroom": 576},
@@ -176,16 +189,3 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_link_wiring(bench, name):
     bench.run(f"argot_{name}", CASES[name], hollow=ALL_MODULES)
-
-
-OTHER_SHAPES = {
-    "link_channels": {"Width": 512, "Channels": 2, "Pieces": 2, "Depth": 16, "Headroom": 9},
-    "link_flags": {"Width": 6},
-    "link_protocol": {"PieceWidth": 256, "Channels": 1},
-}
-
-
-@pytest.mark.rules
-@pytest.mark.parametrize("name", OTHER_SHAPES)
-def test_wiring_of_other_shapes(bench, name):
-    bench.run(f"argot_{name}", OTHER_SHAPES[name], hollow=ALL_MODULES)

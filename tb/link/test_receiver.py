@@ -153,6 +153,7 @@ async def bursts_gaps_and_resets_come_in_any_cycle(dut):
     cable = Cable(receiver, gaps=0.2)
 
     def script():
+        yield from cable.burst(0, error=1)
         while True:
             reading = random.choice([0.3, 0.8, 1])
             for inputs in cable.any_burst(damage=0.3 if receiver.bursts else 0.6):

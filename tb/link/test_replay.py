@@ -10,6 +10,9 @@ from argot_rtl.spec import link
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 
+LONGEST_RETRY = 16
+"""In pieces. It keeps retries from using up the cycles of a test."""
+
 
 class Window:
     """All pieces since the reset. The ports give their numbers modulo two windows."""
@@ -30,7 +33,7 @@ class Window:
         if heard:
             most = self.next if self.retry == self.round else self.acked
             ack = random.choice([self.acked, random.randint(self.acked, most), most, most])
-            retry = self.retry ^ (random.random() < retries)
+            retry = self.retry ^ (random.random() < retries and self.next - ack < LONGEST_RETRY)
             inputs |= {"ack_i": ack % (2 * self.size), "retry_i": retry}
         return inputs
 
