@@ -72,7 +72,7 @@ async def a_client_that_was_down_is_dropped_until_all_its_bursts_are_answered(du
             yield from (port.inputs(clients * (size == BURSTS), 0) for _ in range(5))
             yield port.inputs(0, 0, down=clients)
             while port.bursts:
-                yield port.inputs(clients, 0.8)
+                yield port.inputs(port.stale[0] | port.stale[1] << 1, 0.8)
         while True:
             yield port.inputs(0b11, 0.7, down=chance(0.02) * random.randint(1, 3))
 
