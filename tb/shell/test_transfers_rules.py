@@ -77,7 +77,7 @@ def ranges():
         address = in_a_list((pages << shift) + beyond - size)
         yield Job(address, size, pages + pages_over, shift, most_pieces=0)
     for bit in range(32):
-        end = LIST_BYTES + random.choice([0, 4])
+        end = LIST_BYTES + random.choice([0, 4]) * (bit > 0)
         yield Job(in_a_list(end - (4 << bit)), 4 << bit, most_pieces=0)
         yield Job(in_a_list(4096 << bit % 28), 4, random.randint(1, 1 << bit % 28), most_pieces=0)
     for bit in range(PAGED_OFFSET_WIDTH, 64):
