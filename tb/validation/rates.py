@@ -1,7 +1,7 @@
 """The accelerator's modelled rate against the mesh's size, beside the measured software's.
 
 `python -m tb.validation.rates [IMAGE]` prints the table of docs/results/performance.md and draws
-its plot. The software's rates are read from the table of docs/results/speed.md.
+its plot. The plot's software rates are read from the table of docs/results/speed.md.
 """
 
 import re
@@ -60,7 +60,7 @@ if __name__ == "__main__":
     software = {engine: measured(engine) for engine in ENGINES}
     print("| Million cell-directions/s |", *(f"{side}³ |" for side in SIDES))
     print("|---|" + "--:|" * len(SIDES))
-    for name, rates in (hardware | software).items():
-        print(f"| {name} |", *(f"{rates[side]:,.0f} |" if side in rates else "|" for side in SIDES))
+    for name, rates in hardware.items():
+        print(f"| {name} |", *(f"{rates[side]:,.0f} |" for side in SIDES))
     path = sys.argv[1] if sys.argv[1:] else DOCS / "images" / "rates.png"
     as_figure(hardware, software).savefig(path, dpi=100)
