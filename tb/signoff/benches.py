@@ -35,8 +35,8 @@ class Recipe:
     settings: dict
     hollow: str | None = None
     """A pattern for the inner modules that the design's last folder replaces."""
-    starts_cold: bool = False
-    """Whether it checks nothing but the reset."""
+    marks: tuple[str, ...] = ()
+    """The names of the test's pytest marks."""
 
     @property
     def fingerprint(self):
@@ -72,9 +72,9 @@ class _Recorder:
 
             def run(top, parameters=None, *, only=None, hollow=None, item=item, **settings):
                 design = design_of(item, top, parameters, hollow)
-                cold = bool(item.get_closest_marker("cold_start"))
+                marks = tuple(sorted({mark.name for mark in item.iter_markers()}))
                 known = item.nodeid, item.module.__name__, item.path
-                self.recipes.append(Recipe(*known, design, only, settings, hollow, cold))
+                self.recipes.append(Recipe(*known, design, only, settings, hollow, marks))
 
             arguments = dict(item.callspec.params)
             item.obj(SimpleNamespace(simulator=arguments.pop("simulator"), run=run), **arguments)

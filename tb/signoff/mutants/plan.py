@@ -54,6 +54,15 @@ class Bench:
     def first(self) -> benches.Recipe:
         return next(iter(self.runs.values()))
 
+    @property
+    def starts_cold(self) -> bool:
+        return "cold_start" in self.first.marks
+
+    @property
+    def cost(self) -> tuple[int, bool, bool]:
+        """It orders the benches. At one size, those of rules are the fastest and the strictest."""
+        return self.size, "rules" not in self.first.marks, "verilator" not in self.runs
+
 
 class Plan:
     """The benches and the shipped designs, elaborated."""
@@ -63,10 +72,7 @@ class Plan:
         for simulator in "verilator", "icarus":
             for recipe in benches.recipes(simulator):
                 runs[re.sub(rf"\[{simulator}\]|{simulator}-", "", recipe.test)][simulator] = recipe
-        self.benches = sorted(
-            map(self._bench, runs.values()),
-            key=lambda bench: (bench.size, "verilator" not in bench.runs),
-        )
+        self.benches = sorted(map(self._bench, runs.values()), key=lambda bench: bench.cost)
 
     def _bench(self, runs: dict[str, benches.Recipe]) -> Bench:
         recipe = next(iter(runs.values()))
@@ -92,19 +98,19 @@ class Plan:
     def nearest(self, module: str, variants: Iterable[Parameters] | None = None) -> list[Bench]:
         """Return the benches for a module with any of these parameters, the smallest first."""
         wanted = {(module, each) for each in variants or self.survey.bodies[module]}
-        found = [
-            each for each in self.benches if each.holds & wanted and not each.first.starts_cold
-        ]
+        found = [each for each in self.benches if each.holds & wanted and not each.starts_cold]
         whole = (each.first.design.top for each in found if not each.first.hollow)
         tops = list(dict.fromkeys(whole))[:NEAREST_TOPS]
         return [each for each in found if each.first.hollow or each.first.design.top in tops]
 
     def benches_for(self, mutant: Mutant) -> list[Bench]:
-        """Return the nearest benches, after the cold start if the error may concern a reset."""
+        """Return the nearest benches, and the cold starts if the error may concern a reset."""
         wanted = {(mutant.module, each) for each in mutant.variants}
-        cold = [each for each in self.benches if each.first.starts_cold and each.holds & wanted]
+        cold = [each for each in self.benches if each.starts_cold and each.holds & wanted]
         near = self.nearest(mutant.module, mutant.variants)
-        return cold + near if mutant.error in (source.RESET, source.PRIORITY) else near
+        if mutant.error not in (source.RESET, source.PRIORITY):
+            return near
+        return sorted(cold + near, key=lambda bench: bench.cost)
 
     @cached_property
     def _all_lines(self) -> int:
@@ -119,11 +125,7 @@ class Plan:
         # A netlist is for one set of parameters, which is taken from the smallest benches.
         if not (near := self.nearest(path.stem)):
             return []
-        own = [
-            each
-            for each in near
-            if (each.size, len(each.runs)) == (near[0].size, len(near[0].runs))
-        ]
+        own = [each for each in near if each.cost == near[0].cost]
         variants = sorted(
             {values for each in own for name, values in each.holds if name == path.stem}
         )

@@ -99,7 +99,7 @@ def judge(mutant: Mutant, attempts: Sequence[Attempt], seed: int) -> tuple[str, 
     """
     troubles, tops = [], set()
     for runs, company in attempts:
-        tops |= {recipe.design.top for recipe in runs.values() if not recipe.starts_cold}
+        tops |= {recipe.design.top for recipe in runs.values() if "cold_start" not in recipe.marks}
         if len(tops) > 1 and _equivalent(mutant):
             return EQUIVALENT, []
         for simulator, recipe in runs.items():
