@@ -8,6 +8,7 @@ from cocotbext.pcie.xilinx.us.tlp import Tlp_us
 
 from argot_rtl.spec.card import BAR_ANSWER, BAR_BYTES, BAR_REQUEST, BarKind
 from argot_rtl.spec.pcie import COMPLETION_HEADER, REQUEST_HEADER, CompletionStatus
+from tb.pcie.rules import one_bit
 from tb.support.stimulus import any_size
 
 _MEMORY = {
@@ -24,7 +25,17 @@ def _fields(layout):
 
 
 def _length():
-    return random.choice([1, 1024, any_size(10), any_size(10)])
+    return random.choice([1, 1024, one_bit(10), one_bit(10) | 1, any_size(10), any_size(10)])
+
+
+def _address():
+    """Many have only one bit set above 4 GiB."""
+    low = random.getrandbits(30) << 2
+    return random.choice([0, one_bit(32), one_bit(32), random.getrandbits(32)]) << 32 | low
+
+
+def _byte_count():
+    return random.choice([4096, one_bit(12), one_bit(12), random.randrange(1, 4096)])
 
 
 def _tlp(kind, **fields):
@@ -49,7 +60,7 @@ def _completion(header, **fields):
 
 def request():
     """Return a request of the card's."""
-    header = _fields(REQUEST_HEADER) | {"dwords": _length(), "address": any_size(62) << 2}
+    header = _fields(REQUEST_HEADER) | {"dwords": _length(), "address": _address()}
     kind = _MEMORY[bool(header["write"]), header["address"] >= 2**32]
     fields = {"first_be": 15, "last_be": 15 * (header["dwords"] > 1), "length": header["dwords"]}
     return header, _tlp(kind, address=header["address"], tag=header["tag"], **fields)
@@ -57,14 +68,14 @@ def request():
 
 def completion():
     """Return a completion of such a request."""
-    header = _fields(COMPLETION_HEADER) | {"byte_count": random.choice([4096, any_size(12)])}
+    header = _fields(COMPLETION_HEADER) | {"byte_count": _byte_count()}
     header["dwords"] = _length() * (random.random() < 0.8)
     return header, _completion(header, ep=header["poisoned"])
 
 
 def bar_request():
     """Return a request of the host's."""
-    address = any_size(62) << 2
+    address = _address()
     header = _fields(BAR_REQUEST) | {"dwords": _length(), "address": address % BAR_BYTES}
     header["kind"] = random.choice(list(BarKind))
     kind = _MEMORY[header["kind"] == BarKind.WRITE, address >= 2**32]
@@ -77,7 +88,7 @@ def bar_request():
 
 def bar_answer():
     """Return the card's answer to such a request."""
-    header = _fields(BAR_ANSWER) | {"byte_count": random.choice([4096, any_size(12)])}
+    header = _fields(BAR_ANSWER) | {"byte_count": _byte_count()}
     header |= {"status": CompletionStatus.SUCCESS, "dwords": _length()}
     if random.random() < 0.3:
         header |= {"status": random.choice(list(CompletionStatus)[1:]), "dwords": 0}

@@ -1,171 +1,235 @@
 """argot_bars: requests of every kind, length and alignment, on two slow banks of registers."""
 
 import random
+from collections import Counter
 
 import cocotb
 import pytest
-from cocotb.triggers import ClockCycles, RisingEdge
 
-from argot_rtl.spec import card
 from argot_rtl.spec.axi import LITE_REQUEST, LITE_RESPONSE, AxiResp
-from argot_rtl.spec.card import BAR_BYTES, CONTROL_BAR, DMA_BAR, BarKind
+from argot_rtl.spec.card import (
+    BAR_ANSWER,
+    BAR_ANSWER_BEAT,
+    BAR_BYTES,
+    BAR_REQUEST,
+    BAR_REQUEST_BEAT,
+    CONTROL_BAR,
+    DMA_BAR,
+    BarKind,
+)
 from argot_rtl.spec.pcie import CompletionStatus
-from tb.support.signals import StreamSink, StreamSource, start
+from tb.pcie.rules import LANES, chance, leave_open, near, one_bit, random_fields, resets
 from tb.support.stimulus import any_size, packed
+from tb.support.wires import Wires, random_word
 
-LANES, COMPLETION_BYTES, ONES = 8, 128, 2**32 - 1
+COMPLETION_BYTES, DMA_BYTES, MOST_DWORDS, ONES = 128, 512, BAR_BYTES // 4, 2**32 - 1
 ECHOED = "requester", "tag", "traffic_class", "attributes"
+NO_ACCESS = {"awvalid": 0, "wvalid": 0, "arvalid": 0, "wstrb": 15, "bready": 1, "rready": 1}
+"""What is promised of the control port while its addresses and data do not count."""
 
 
-class Banks:
-    """Both banks. They log each access, and a read gives a value that depends on its address."""
-
-    def __init__(self, dut):
-        self.dut, self.accesses, self.salt = dut, [], random.getrandbits(32) | 1
-        self.unreachable = random.sample(range(0, BAR_BYTES, 4), 30)
-        dut.dma_waitrequest_i.value, dut.control_i.value = 1, 0
-
-    def value(self, bar, address):
-        return (address + 4096 * bar + 1) * self.salt % 2**32
-
-    async def serve_dma(self):
-        dut = self.dut
-        while True:
-            dut.dma_waitrequest_i.value, dut.dma_readdata_i.value = 1, random.getrandbits(32)
-            await RisingEdge(dut.clk_i)
-            if (dut.dma_read_o.value or dut.dma_write_o.value) and random.random() < 0.7:
-                address = int(dut.dma_address_o.value)
-                dut.dma_waitrequest_i.value = 0
-                dut.dma_readdata_i.value = self.value(DMA_BAR, address)
-                await RisingEdge(dut.clk_i)
-                assert dut.dma_read_o.value != dut.dma_write_o.value
-                data = int(dut.dma_writedata_o.value) if dut.dma_write_o.value else None
-                self.accesses.append((DMA_BAR, address, data))
-
-    async def serve_control(self):
-        taken, answer = {}, {}
-        while True:
-            ready = {f"{channel}ready": random.getrandbits(1) for channel in ("aw", "w", "ar")}
-            idle = {"rdata": random.getrandbits(32), "rresp": random.getrandbits(2)}
-            self.dut.control_i.value = LITE_RESPONSE.pack(**ready | idle | answer)
-            await RisingEdge(self.dut.clk_i)
-            seen, answer = LITE_REQUEST.unpack(int(self.dut.control_o.value.resolve("zeros"))), {}
-            assert (seen["bready"], seen["rready"], seen["wstrb"]) == (1, 1, 15)
-            for channel, payload in ("aw", "awaddr"), ("w", "wdata"), ("ar", "araddr"):
-                if seen[f"{channel}valid"] and ready[f"{channel}ready"]:
-                    assert channel not in taken
-                    taken[channel] = seen[payload]
-            if "ar" in taken:
-                self.accesses.append((CONTROL_BAR, address := taken.pop("ar"), None))
-                response = AxiResp.SLVERR if address in self.unreachable else AxiResp.OKAY
-                answer = {"rvalid": 1, "rresp": response, "rdata": self.value(CONTROL_BAR, address)}
-            elif len(taken) == 2:
-                self.accesses.append((CONTROL_BAR, taken.pop("aw"), taken.pop("w")))
-                answer = {"bvalid": 1}
-
-
-def a_request():
-    header = card.BAR_REQUEST.unpack(random.getrandbits(card.BAR_REQUEST.width))
-    header["kind"] = random.choice([*BarKind, BarKind.READ, BarKind.WRITE])
-    header["bar"] = random.choice([DMA_BAR, CONTROL_BAR] * 3 + [header["bar"]])
-    header["dwords"] = any_size(6)
-    header["address"] = 4 * min(any_size(10) - 1, BAR_BYTES // 4 - header["dwords"])
+def a_request(dwords):
+    header = random_fields(BAR_REQUEST, dwords=dwords)
+    header["kind"] = random.choice([BarKind.READ, BarKind.READ, BarKind.WRITE, header["kind"]])
+    header["bar"] = random.choice([DMA_BAR, CONTROL_BAR]) ^ one_bit(3) * chance(0.2)
+    dword = random.getrandbits(10)
+    if header["bar"] == DMA_BAR:
+        dword = near(0, 3) << 7 | dword % 128
+    header["address"] = 4 * min(dword, MOST_DWORDS - dwords)
     for name in "first_enables", "last_enables":
-        header[name] = random.choice([15, header[name] or header["dwords"] > 1])
+        enables = random.choice(
+            [15, 15 ^ one_bit(4), one_bit(4), header[name], 0 if chance(0.3) else 15]
+        )
+        header[name] = enables or int(dwords > 1)
     return header
 
 
-def dwords_of(dut, header):
-    """Yield each dword's address and byte enables, and whether a bank has that address."""
-    count, bar = header["dwords"], header["bar"]
+def dwords_of(header):
+    """Return each dword's address and byte enables."""
+    count = header["dwords"]
     enables = [header["first_enables"], *[15] * (count - 2), header["last_enables"]][:count]
-    for index, each in enumerate(enables):
-        address = header["address"] + 4 * index
-        in_dma = bar == DMA_BAR and address < 2 ** len(dut.dma_address_o)
-        yield address, each, in_dma or bar == CONTROL_BAR
+    return [(header["address"] + 4 * index, each) for index, each in enumerate(enables)]
 
 
-def write(banks, header):
-    """Return a write's beats, and the accesses that it must make."""
-    dwords, beats, accesses = list(dwords_of(banks.dut, header)), [], []
-    for first in range(0, len(dwords), LANES):
-        data, damaged = [random.getrandbits(32) for _ in range(LANES)], random.random() < 0.1
-        beats.append(
-            {"data": packed(data, 32), "damaged": damaged, "last": first + LANES >= len(dwords)}
+def bank_of(header, address):
+    """Return the BAR whose bank has this address, if any."""
+    if header["bar"] == CONTROL_BAR or (header["bar"] == DMA_BAR and address < DMA_BYTES):
+        return header["bar"]
+    return None
+
+
+class Host:
+    """The host and both banks, as a script. It yields each cycle's inputs, then checks that cycle.
+
+    A dword takes one cycle to start, and at least one more for its access.
+    """
+
+    def __init__(self, requests, awake, pace):
+        self.requests, self.awake, self.pace = requests, awake, pace
+        self.w, self.done = None, Counter()
+        self.reset()
+
+    def reset(self):
+        self.script = self.serve()
+        self.inputs = next(self.script)
+
+    def stimulus(self):
+        return {"rst_ni": next(self.awake)} | self.inputs
+
+    def rules(self, w):
+        leave_open(w, "answer_data_o", "dma_address_o", "dma_writedata_o")
+        w["request_ready_o"] = w["answer_valid_o"] = w["dma_read_o"] = w["dma_write_o"] = 0
+        self.w, self.control = w, LITE_REQUEST.unpack(w["control_o"]) | NO_ACCESS
+        self.inputs = next(self.script)
+        w["control_o"] = LITE_REQUEST.pack(**self.control)
+        if not w["rst_ni"]:
+            self.reset()
+
+    def cycle(self, valid=1, control=(), **inputs):
+        response = random_word(LITE_RESPONSE, **{"bvalid": 0, "rvalid": 0} | dict(control))
+        beat = {"request_data_i": self.beat} if valid else {}
+        return inputs | beat | {"request_valid_i": valid, "control_i": response}
+
+    def offer(self, header, **fields):
+        """Wait a while, and then offer a beat. Return its fields."""
+        while not chance(self.pace):
+            yield self.cycle(valid=0)
+        beat = random_fields(BAR_REQUEST_BEAT, header=BAR_REQUEST.pack(**header), **fields)
+        self.beat = BAR_REQUEST_BEAT.pack(**beat)
+        return beat
+
+    def serve(self):
+        while True:
+            header = self.requests()
+            kinds = {BarKind.READ: self.read, BarKind.WRITE: self.write}
+            yield from kinds.get(header["kind"], self.refuse)(header)
+            self.done[header["kind"]] += 1
+
+    def write(self, header):
+        dwords = dwords_of(header)
+        for first in range(0, len(dwords), LANES):
+            own, last = dwords[first : first + LANES], first + LANES >= len(dwords)
+            beat = yield from self.offer(header, damaged=chance(0.15), last=last)
+            for lane, (address, enables) in enumerate(own):
+                bank = bank_of(header, address) if enables == 15 and not beat["damaged"] else None
+                yield from self.access(bank, address, beat["data"] >> 32 * lane & ONES)
+            self.w["request_ready_o"] = 1
+
+    def read(self, header):
+        """Once a control register has failed, the rest of the request reads as all ones."""
+        yield from self.offer(header, last=1)
+        dwords, values, failed = dwords_of(header), [], False
+        enabled = [at + byte for at, enables in dwords for byte in range(4) if enables >> byte & 1]
+        enabled = enabled or [header["address"]]
+        for address, enables in dwords:
+            bank = bank_of(header, address) if enables and not failed else None
+            value = yield from self.access(bank, address)
+            failed |= value is None
+            values.append(ONES if failed else value)
+            if (address + 4) % COMPLETION_BYTES == 0 or address == dwords[-1][0]:
+                first = max(address - address % COMPLETION_BYTES, enabled[0])
+                place = {"byte_count": enabled[-1] + 1 - first, "lower_address": first % 128}
+                yield from self.answer(header, values, status=CompletionStatus.SUCCESS, **place)
+                values = []
+        self.w["request_ready_o"] = 1
+
+    def refuse(self, header):
+        yield from self.offer(header, last=1)
+        yield self.cycle()
+        yield from self.answer(
+            header, [], status=CompletionStatus.UNSUPPORTED_REQUEST, byte_count=4
         )
-        for (address, enables, exists), value in zip(dwords[first:], data, strict=False):
-            accesses += [(header["bar"], address, value)] * (
-                exists and enables == 15 and not damaged
-            )
-    return beats, accesses
+        self.w["request_ready_o"] = 1
+
+    def access(self, bank, address, data=None):
+        """Read a dword, or write it if there is data. Return what is read, or None for an error."""
+        yield self.cycle()
+        if bank == DMA_BAR:
+            return (yield from self.access_dma(address, data))
+        if bank == CONTROL_BAR:
+            return (yield from self.access_control(address, data))
+        yield self.cycle()
+        self.control["araddr"] = address
+        return 0
+
+    def access_dma(self, address, data):
+        while True:
+            yield self.cycle(dma_waitrequest_i=not chance(self.pace))
+            w = self.w
+            w["dma_read_o"], w["dma_write_o"] = data is None, data is not None
+            w["dma_address_o"], w["dma_writedata_o"] = address, data
+            if not w["dma_waitrequest_i"]:
+                return w["dma_readdata_i"]
+
+    def access_control(self, address, data):
+        offers = {"aw": {"awaddr": address}, "w": {"wdata": data}}
+        offers = {"ar": {"araddr": address}} if data is None else offers
+        while offers or not chance(self.pace):
+            ready = {f"{channel}ready": chance(self.pace) for channel in offers}
+            yield self.cycle(control=ready)
+            for channel, payload in offers.items():
+                self.control |= payload | {f"{channel}valid": 1}
+            offers = {name: each for name, each in offers.items() if not ready[f"{name}ready"]}
+        if data is not None:
+            yield self.cycle(control={"bvalid": 1})
+            return 0
+        code, value = random.randint(1, 3) * chance(0.07), random.getrandbits(32)
+        yield self.cycle(control={"rvalid": 1, "rresp": code, "rdata": value})
+        return value if code == AxiResp.OKAY else None
+
+    def answer(self, header, values, **fields):
+        """Expect a completion. A refusal's data is zero, and a read's ends with its last dword."""
+        fields |= {name: header[name] for name in ECHOED} | {"dwords": len(values)}
+        for first in range(0, max(len(values), 1), LANES):
+            own, taken = values[first : first + LANES] or [0] * LANES, False
+            while not taken:
+                yield self.cycle(answer_ready_i=(taken := chance(self.pace)))
+                w, beat = self.w, self.w("answer_data_o")
+                w["answer_valid_o"], w[beat[: 32 * len(own)]] = 1, packed(own, 32)
+                w[beat.field(BAR_ANSWER_BEAT, "header")] = BAR_ANSWER.pack(**fields)
+                w[beat.field(BAR_ANSWER_BEAT, "last")] = first + LANES >= len(values)
 
 
-def read(banks, header):
-    """Return the accesses that a read must make, and each completion's header and dwords."""
-    accesses, pieces, bar, failed, enabled = [], {}, header["bar"], False, []
-    for address, enables, exists in dwords_of(banks.dut, header):
-        accessed = bool(exists and enables and not failed)
-        accesses += [(bar, address, None)] * accessed
-        failed |= accessed and bar == CONTROL_BAR and address in banks.unreachable
-        value = ONES if failed else banks.value(bar, address) * accessed
-        pieces.setdefault(address // COMPLETION_BYTES * COMPLETION_BYTES, []).append(value)
-        enabled += [address + byte for byte in range(4) if enables >> byte & 1]
-    enabled, completions = enabled or [header["address"]], []
-    for boundary, values in pieces.items():
-        first = max(boundary, enabled[0])
-        fields = {"byte_count": enabled[-1] + 1 - first, "lower_address": first % COMPLETION_BYTES}
-        completions.append((fields | {"status": CompletionStatus.SUCCESS}, values))
-    return accesses, completions
+@cocotb.test(timeout_time=20, timeout_unit="us")
+async def short_requests_make_their_accesses_and_get_their_completions(dut):
+    def requests():
+        return a_request(random.choice([1, 1, 1, 2, 2, any_size(3), any_size(5)]))
+
+    host = Host(requests, resets(900, 100), pace=0.75)
+    await Wires(dut).check(host.rules, host.stimulus, cycles=3000)
+    assert host.done.keys() >= set(BarKind)
 
 
-@cocotb.test(timeout_time=1, timeout_unit="ms")
-async def every_request_makes_its_accesses_and_gets_its_completions(dut):
-    banks, source = Banks(dut), StreamSource(dut, "request", dut.clk_i, "choppy")
-    await start(dut)
-    sink = StreamSink(dut, "answer", dut.clk_i, "choppy")
-    for server in banks.serve_dma(), banks.serve_control():
-        cocotb.start_soon(server)
-    long = [
-        {
-            "kind": kind,
-            "bar": 1,
-            "address": 0,
-            "dwords": 1024,
-            "first_enables": 15,
-            "last_enables": 15,
-        }
-        for kind in (BarKind.READ, BarKind.WRITE)
-    ]
-    for header in [a_request() for _ in range(200)] + [a_request() | each for each in long]:
-        beats, accesses, completions = [{"last": 1}], [], []
-        if header["kind"] == BarKind.WRITE:
-            beats, accesses = write(banks, header)
-        elif header["kind"] == BarKind.READ:
-            accesses, completions = read(banks, header)
-        else:
-            completions = [({"status": CompletionStatus.UNSUPPORTED_REQUEST, "byte_count": 4}, [])]
-        for beat in beats:
-            await source.send(
-                card.BAR_REQUEST_BEAT.pack(header=card.BAR_REQUEST.pack(**header), **beat)
-            )
-        await ClockCycles(dut.clk_i, 2)
-        assert banks.accesses == accesses, header
-        banks.accesses.clear()
-        for fields, values in completions:
-            fields |= {name: header[name] for name in ECHOED} | {"dwords": len(values)}
-            for first in range(0, max(len(values), 1), LANES):
-                got, own = (
-                    card.BAR_ANSWER_BEAT.unpack(sink.words.pop(0)),
-                    values[first : first + LANES],
-                )
-                assert (got["header"], got["last"]) == (
-                    card.BAR_ANSWER.pack(**fields),
-                    first + LANES >= len(values),
-                )
-                assert got["data"] % 2 ** (32 * len(own)) == packed(own, 32), header
-        assert not sink.words
+@cocotb.test(timeout_time=20, timeout_unit="us")
+async def long_requests_begin_well_and_a_reset_drops_them(dut):
+    def requests():
+        round_number = (16 << random.randrange(6)) + random.choice([0, 0, 1, 2])
+        header = a_request(random.choice([round_number, random.randint(1, MOST_DWORDS - 32)]))
+        block = max(header["address"] // COMPLETION_BYTES, 1)
+        return header | {"address": block * COMPLETION_BYTES - 4 * any_size(2)}
+
+    host = Host(requests, resets(12, 6, 0.4), pace=0.9)
+    await Wires(dut).check(host.rules, host.stimulus, cycles=2000)
 
 
-@pytest.mark.simulators("verilator")  # The lanes beyond a completion's end are X on Icarus.
+@cocotb.test(timeout_time=20, timeout_unit="us")
+@cocotb.parametrize(kind=["READ", "WRITE"])
+async def the_longest_request_is_served_to_its_end(dut, kind):
+    def requests():
+        ragged = {"first_enables": random.choice([8, 12, 14]), "last_enables": any_size(3)}
+        return a_request(MOST_DWORDS) | ragged | {"kind": BarKind[kind], "bar": DMA_BAR}
+
+    host = Host(requests, resets(1, 0), pace=1)
+    await Wires(dut).check(host.rules, host.stimulus, cycles=9 * MOST_DWORDS // 4)
+    assert host.done[BarKind[kind]]
+
+
+@pytest.mark.signoff("verilator")
 def test_bars(bench):
-    bench.run("argot_bars")
+    bench.run("argot_bars", only="short")
+
+
+@pytest.mark.rules
+@pytest.mark.parametrize("only", ["long_requests", "READ", "WRITE"])
+def test_bars_with_long_requests(bench, only):
+    bench.run("argot_bars", only=only)

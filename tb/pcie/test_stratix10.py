@@ -10,13 +10,20 @@ from cocotbext.pcie.core.utils import PcieId
 from argot_rtl.spec import card, pcie
 from argot_rtl.spec.card import FROM_ADAPTER, MSI_STATE, TO_ADAPTER
 from tb.pcie import headers
+from tb.pcie.rules import near, resets
 from tb.support.hollow import ALL_MODULES
-from tb.support.stimulus import any_size, packed
+from tb.support.stimulus import packed
 from tb.support.wires import Wires, random_word
 
 FROM_IP, TO_IP = card.STRATIX10.bus.layouts
 TX_READY_LATENCY, RX_READY_LATENCY, RX_DEPTH = 3, 17, 32
-MESSAGE = 0b10000 << 24
+TYPE_BIT, COMPLETIONS = 24, (0b01010, 0b01011)
+TYPES = {
+    "completion": COMPLETIONS,
+    "message": range(16, 32),
+    "unsupported": [code for code in range(1, 16) if code not in COMPLETIONS],
+}
+"""The codes in a header's type field, other than 0 for memory."""
 
 
 def dwords_of(tlp):
@@ -26,6 +33,7 @@ def dwords_of(tlp):
 
 class Adapter:
     def __init__(self):
+        self.resets = resets(200, 50, 0.2)
         self.reset()
 
     def reset(self):
@@ -34,16 +42,21 @@ class Adapter:
 
     def stimulus(self):
         self.request, self.answer = headers.request(), headers.bar_answer()
-        self.kind = random.choice(["completion", "bar_request", "bar_request", "message"])
+        self.kind = random.choice(["completion", "bar_request"] * 2 + ["message", "unsupported"])
         self.arrived = (headers.completion if self.kind == "completion" else headers.bar_request)()
         (header, tlp), self.poisoned = self.arrived, random.getrandbits(1)
         tlp.ep = header.get("poisoned", self.poisoned)
-        word = packed(dwords_of(tlp), 32) | MESSAGE * (self.kind == "message")
+        word = packed(dwords_of(tlp), 32)
+        if self.kind in TYPES:
+            word = word & ~(31 << TYPE_BIT) | random.choice(TYPES[self.kind]) << TYPE_BIT
+        if self.kind == "unsupported":
+            header["kind"] = card.BarKind.UNSUPPORTED
         request = pcie.REQUEST_HEADER.pack(**self.request[0])
         answer = card.BAR_ANSWER.pack(**self.answer[0])
         return {
-            "rst_ni": random.random() < 0.99,
+            "rst_ni": next(self.resets),
             "rx.header_o": word | header.get("bar", 0) << 128,
+            "rx_fifo.out_data_o": random.getrandbits(250) << 10 | near(0, 10),
             "rx_fifo.fill_o": random.randint(0, RX_DEPTH),
             "card_i": random_word(
                 TO_ADAPTER,
@@ -52,9 +65,9 @@ class Adapter:
             ),
             "hard_ip_i": random_word(
                 FROM_IP,
-                tl_cfg_func=random.choice([0, 0, 0, 1, 2]),
-                tl_cfg_add=random.choice([*self.groups, *self.groups, any_size(5)]),
-                tx_nph_cdts=any_size(8) - 1,
+                tl_cfg_func=random.choice([0, 0, 0, near(0, 2)]),
+                tl_cfg_add=near(random.choice(list(self.groups)), 5),
+                tx_nph_cdts=near(0, 4) << 4 | random.getrandbits(4),
             ),
         }
 
@@ -101,7 +114,7 @@ class Adapter:
             else (pcie.REQUEST_BEAT, "request")
         )
         beat, dwords = layout.unpack(given[name]), dwords_of(tlp)
-        w["tx.header_i"], w["tx.long_header_i"] = None, len(dwords) == 4
+        w["tx.header_i"], w["tx.long_header_i"] = 0 if self.answering else None, len(dwords) == 4
         w[w("tx.header_i")[: 32 * len(dwords)]] = packed(dwords, 32)
         w["tx.dwords_i"] = header["dwords"] * tlp.has_data()
         w["tx.data_i"], w["tx.last_i"] = beat["data"], beat["last"]
@@ -141,7 +154,7 @@ class Adapter:
         )
         w["rx.long_header_i"], w["rx.dwords_i"] = beat[29], w[beat[:10]] or 1024
 
-        header, for_bars = self.arrived[0], self.kind == "bar_request"
+        header, for_bars = self.arrived[0], self.kind in ("bar_request", "unsupported")
         out = {name: w[f"rx.{name}_o"] for name in ("data", "last")}
         w["rx.ready_i"] = w["bar_fifo.in_ready_o"] or not for_bars
         w["bar_fifo.in_valid_i"], w["bar_fifo.in_data_i"] = for_bars and w["rx.valid_o"], None

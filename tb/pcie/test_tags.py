@@ -6,117 +6,184 @@ from dataclasses import dataclass
 
 import cocotb
 import pytest
+from cocotb.triggers import RisingEdge, Timer
 
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.dma import DmaError
+from tb.pcie.rules import an_error, chance, resets
+from tb.support.signals import PERIOD_PS, start
 from tb.support.wires import Wires
+
+TICKS_PER_TIMEOUT = 4
 
 
 @dataclass
 class Request:
+    lost: bool
+    """No completion will end it."""
     sent_in: int | None = None
+    awaited: bool = False
     error: int = DmaError.NONE
-    ended: bool = False
+    expired: bool = False
     doubted: bool = False
-    lost: bool = False
-    """No completion will come."""
+
+    @property
+    def on_pcie(self):
+        return self.sent_in is None or self.awaited
 
 
 class Tags:
-    """The mover and PCIe. Where the header gives a range of times, either outcome is accepted."""
+    """The latest request of each tag, and the tags whose slots the mover holds.
+
+    Time passes in ticks, and each cycle examines the next tag. Both start with the reset.
+    """
 
     def __init__(self):
         self.count, self.timeout = settings()["Tags"], settings()["TimeoutCycles"]
-        self.cycle, self.free, self.was_vacant, self.seen = 0, None, False, Counter()
-        self.limit = self.count
-        self.requests, self.held, self.unsent = {}, deque(), deque()
+        self.limit, self.seen, self.resets = self.count, Counter(), resets(3600, 400, 0.04)
+        self.recent = deque([0], 3)
+        self.reset()
 
-    def older_than(self, request, timeouts):
-        """Return whether so many timeouts have passed, or None while that may go either way."""
-        age = 0 if request.sent_in is None else self.cycle - request.sent_in
-        if age <= timeouts * self.timeout:
-            return False
-        return age > (timeouts + 0.25) * self.timeout + self.count + 1 or None
+    def reset(self):
+        self.cycle, self.offered, self.requests, self.held = 0, 0, {}, deque()
+
+    def tick(self, cycle):
+        return -(-cycle * TICKS_PER_TIMEOUT // self.timeout)
+
+    def on_pcie(self, tag):
+        return tag in self.requests and self.requests[tag].on_pcie
 
     def awaited(self, tag):
-        request = self.requests.get(tag)
-        if not request or request.sent_in is None or request.ended:
-            return False
-        return {False: True, True: False, None: None}[self.older_than(request, 2)]
+        return tag in self.requests and self.requests[tag].awaited
 
-    def settled(self, tag):
-        request = self.requests[tag]
-        return bool(request.error or request.ended) or self.older_than(request, 1)
+    def is_free(self):
+        tag = self.offered
+        return tag < self.limit and tag not in self.held and not self.on_pcie(tag)
+
+    def one_of(self, tags):
+        return random.choice(tags) if tags else random.randrange(self.count)
+
+    def a_tag_to_look_at(self):
+        """Prefer the tags to which something has just happened, or is about to."""
+        examined = (self.cycle - random.randrange(2)) % self.count
+        return self.one_of(random.choice([self.recent, self.held, [examined], []]))
 
     def stimulus(self):
-        if self.free is None and random.random() < 0.02:
-            self.limit = random.choice([self.count, self.count, random.randint(1, self.count)])
-        young = [tag for tag, each in self.requests.items() if self.older_than(each, 1) is False]
-        arrived = random.choice([tag for tag in young if not self.requests[tag].lost] or [None])
-        oldest = self.held[0] if self.held else None
-        vacates = oldest is not None and self.settled(oldest) and random.random() < 0.8
+        if chance(0.1 / self.count if self.limit == self.count else 0.1):
+            self.limit = random.choice([self.count, random.randint(1, self.count)])
+        unsent = [tag for tag, each in self.requests.items() if each.sent_in is None]
+        awaited = [tag for tag, each in self.requests.items() if each.awaited and not each.lost]
+        sends = bool(unsent) and chance(0.85)
+        # A slow mover makes each new request wait for its slot.
+        pace = (0.15, 0.55, 0.55, 0.55, 0.55, 0.55, 0.95, 0.95)[self.cycle // (2 * self.count) % 8]
+        vacates = bool(self.held) and chance(pace)
         return {
-            "rst_ni": 1,
+            "rst_ni": next(self.resets),
             "limit_i": self.limit,
-            "claim_i": self.free is not None and random.random() < 0.7,
-            "sent_i": bool(self.unsent) and random.random() < 0.6,
-            "sent_tag_i": self.unsent[0] if self.unsent else random.randrange(self.count),
-            "arrived_i": arrived is not None and random.random() < 0.9,
-            "arrived_tag_i": arrived or 0,
-            "arrived_error_i": random.randrange(1, 16) * (random.random() < 0.1),
-            "arrived_malformed_i": random.random() < 0.01,
-            "arrived_final_i": random.random() < 0.7,
-            "oldest_tag_i": random.choice(self.held or [0]),
-            "vacate_i": bool(vacates),
-            "vacate_tag_i": oldest or 0,
+            "claim_i": self.is_free() and chance(0.95),
+            "sent_i": sends,
+            "sent_tag_i": self.one_of(unsent * sends),
+            "arrived_i": chance(0.9),
+            "arrived_tag_i": self.one_of(awaited * chance(0.9)),
+            "arrived_error_i": an_error(0.3),
+            "arrived_malformed_i": chance(0.15),
+            "arrived_final_i": chance(0.7),
+            "arriving_tag_i": self.a_tag_to_look_at(),
+            "oldest_tag_i": self.a_tag_to_look_at(),
+            "vacate_i": vacates,
+            "vacate_tag_i": self.held[0] if vacates else random.randrange(self.count),
         }
 
     def rules(self, w):
-        tag, asked = w["free_tag_o"], w["oldest_tag_i"]
-        awaited = self.awaited(tag)
-        w["free_valid_o"] = (
-            0 if tag in self.held or tag >= self.limit else None if awaited is None else not awaited
-        )
+        w["free_tag_o"], w["free_valid_o"] = self.offered, self.is_free()
         w["arriving_awaited_o"] = self.awaited(w["arriving_tag_i"])
-        passed_over = self.was_vacant and not w.before("free_valid_o")
-        steps = w.before("claim_i") or passed_over
-        allowed = w.before("free_tag_o") < w.before("limit_i")
-        w["free_tag_o"] = allowed * (w.before("free_tag_o") + steps) % self.count
-        self.was_vacant = tag not in self.held
         w["oldest_settled_o"] = w["oldest_error_o"] = None
-        if asked in self.held:
-            request, w["oldest_settled_o"] = self.requests[asked], self.settled(asked)
-            expired = not request.ended and self.older_than(request, 1)
-            if request.error or expired is not None:
-                w["oldest_error_o"] = request.error or expired * DmaError.COMPLETION_TIMEOUT
-                self.seen[w["oldest_error_o"]] += 1
-        self.step(w)
+        if request := self.requests.get(w["oldest_tag_i"]):
+            error = request.error or request.expired * DmaError.COMPLETION_TIMEOUT
+            w["oldest_settled_o"], w["oldest_error_o"] = bool(error) or not request.on_pcie, error
 
-    def step(self, w):
-        if w["arrived_i"] and self.awaited(w["arrived_tag_i"]):
-            request = self.requests[w["arrived_tag_i"]]
-            request.error = request.error or w["arrived_error_i"]
-            request.doubted |= w["arrived_malformed_i"]
-            request.ended = w["arrived_final_i"] and not request.doubted
+        tag, examined = self.offered, self.cycle % self.count
+        steps = w["claim_i"] or (self.on_pcie(tag) and tag not in self.held)
+        self.offered = (tag + steps) % self.count if tag < self.limit else 0
+        arrives = w["arrived_i"] and self.awaited(w["arrived_tag_i"])
+        if self.awaited(examined):
+            self.examine(self.requests[examined])
+        if arrives:
+            self.arrive(w, w["arrived_tag_i"])
+        self.serve_the_mover(w, tag)
+        self.cycle += 1
+        if not w["rst_ni"]:
+            self.reset()
+
+    def examine(self, request):
+        """Let a request expire, and later give its tag up, within the times that are promised."""
+        ticks, cycles = (
+            self.tick(self.cycle) - self.tick(request.sent_in),
+            self.cycle - request.sent_in,
+        )
+        for timeouts in 1, 2:
+            if ticks > timeouts * TICKS_PER_TIMEOUT:
+                assert cycles >= timeouts * self.timeout
+                request.expired, request.awaited = True, timeouts == 1
+                self.seen[timeouts] += 1
+            else:
+                assert cycles < (timeouts + 0.25) * self.timeout
+
+    def arrive(self, w, tag):
+        request = self.requests[tag]
+        request.error = request.error or w["arrived_error_i"]
+        request.doubted |= w["arrived_malformed_i"]
+        if w["arrived_final_i"] and not request.doubted:
+            request.awaited = False
+        request.lost = request.doubted and chance(0.6)
+        self.recent.append(tag)
+
+    def serve_the_mover(self, w, free_tag):
         if w["sent_i"]:
-            self.requests[self.unsent.popleft()].sent_in = self.cycle
+            request = self.requests[w["sent_tag_i"]]
+            request.sent_in, request.awaited = self.cycle, True
         if w["vacate_i"]:
             self.held.popleft()
         if w["claim_i"]:
-            self.requests[w["free_tag_o"]] = Request(lost=random.random() < 0.01)
-            self.held.append(w["free_tag_o"])
-            self.unsent.append(w["free_tag_o"])
-        self.free = w["free_tag_o"] if w["free_valid_o"] and not w["claim_i"] else None
-        self.cycle += 1
+            self.requests[free_tag] = Request(lost=chance(0.1))
+            self.held.append(free_tag)
+            self.recent.append(free_tag)
 
 
 @cocotb.test(timeout_time=20, timeout_unit="us")
 async def a_tag_is_free_only_when_the_mover_and_pcie_have_finished_with_it(dut):
     tags = Tags()
-    await Wires(dut).check(tags.rules, tags.stimulus, cycles=5000)
-    assert tags.seen[DmaError.COMPLETION_TIMEOUT]
+    await Wires(dut).check(tags.rules, tags.stimulus, cycles=4000)
+    assert tags.seen[2], "no request was given up"
+
+
+@cocotb.test(timeout_time=10, timeout_unit="ms")
+async def a_long_timeout_is_kept(dut):
+    for name in "claim", "sent", "sent_tag", "arrived", "vacate", "oldest_tag":
+        dut[f"{name}_i"].value = 0
+    dut.limit_i.value = tags = settings()["Tags"]
+    await start(dut)
+    for strobe in dut.claim_i, dut.sent_i:
+        strobe.value = 1
+        await RisingEdge(dut.clk_i)
+        strobe.value = 0
+    timeout = settings()["TimeoutCycles"]
+    for cycles, expired in (timeout, 0), (timeout // 4 + tags + 1, 1):
+        await Timer(cycles * PERIOD_PS, "ps")
+        assert dut.oldest_error_o.value == expired * DmaError.COMPLETION_TIMEOUT
 
 
 @pytest.mark.signoff("verilator")
 def test_tags(bench):
-    bench.run("argot_mover_tags", {"Tags": 64, "TimeoutCycles": 128})
+    bench.run("argot_mover_tags", {"Tags": 64, "TimeoutCycles": 68}, only="free")
+
+
+@pytest.mark.rules
+def test_few_tags(bench):
+    bench.run("argot_mover_tags", {"Tags": 4, "TimeoutCycles": 20}, only="free")
+
+
+@pytest.mark.rules
+def test_ticks_of_more_than_16_bits(bench):
+    timeout = TICKS_PER_TIMEOUT * (2**16 + 1)
+    bench.run("argot_mover_tags", {"Tags": 2, "TimeoutCycles": timeout}, only="long")

@@ -9,8 +9,9 @@ import pytest
 from argot_rtl.spec import card, pcie
 from argot_rtl.spec.card import FROM_ADAPTER, MSI_STATE, TO_ADAPTER
 from tb.pcie import headers
+from tb.pcie.rules import chance, near, resets
 from tb.support.hollow import ALL_MODULES
-from tb.support.stimulus import any_size, packed
+from tb.support.stimulus import packed
 from tb.support.wires import Wires, random_word
 
 FROM_IP, TO_IP = card.ULTRASCALE.bus.layouts
@@ -26,6 +27,7 @@ def with_payload(frame, dwords):
 
 class Adapter:
     def __init__(self):
+        self.resets = resets(200, 50, 0.2)
         self.reset()
 
     def reset(self):
@@ -35,14 +37,18 @@ class Adapter:
     def stimulus(self):
         self.request, self.answer = headers.request(), headers.bar_answer()
         self.completion, self.asked = headers.completion(), headers.bar_request()
-        self.completion[1].error_code, self.message = random.randrange(16), random.random() < 0.2
-        cq = with_payload(self.asked[1].pack_us_cq(), 4) | self.message * FIRST_MESSAGE << CQ_TYPE
+        self.completion[1].error_code, self.message = random.randrange(16), False
+        cq = with_payload(self.asked[1].pack_us_cq(), 4)
+        if chance(0.4):  # Any type but a read or a write of memory.
+            code = random.randrange(2, 16)
+            cq, self.message = cq & ~(15 << CQ_TYPE) | code << CQ_TYPE, code >= FIRST_MESSAGE
+            self.asked[0]["kind"] = card.BarKind.UNSUPPORTED
         enables = self.asked[1].last_be << 4 | self.asked[1].first_be
         request = pcie.REQUEST_HEADER.pack(**self.request[0])
         answer = card.BAR_ANSWER.pack(**self.answer[0])
         return {
-            "rst_ni": random.random() < 0.99,
-            "rq.data_o": random.getrandbits(256) & ~(2047 << 64) | any_size(11) << 64,
+            "rst_ni": next(self.resets),
+            "rq.data_o": random.getrandbits(256) & ~(2047 << 64) | near(1, 11) << 64,
             "card_i": random_word(
                 TO_ADAPTER,
                 request=random_word(pcie.REQUEST_BEAT, header=request),
@@ -123,7 +129,6 @@ class Adapter:
         rc_bits, cq_bits = pcie.COMPLETION_HEADER.width, card.BAR_REQUEST.width
         flags = packed([rc.error_code >= 3, rc.error_code >= 6], 1)
         w["rc.header_i"] = flags << rc_bits | pcie.COMPLETION_HEADER.pack(**completion)
-        asked = asked | {"kind": card.BarKind.UNSUPPORTED} if self.message else asked
         w["cq.header_i"] = self.message << cq_bits | card.BAR_REQUEST.pack(**asked)
 
         rc_out, cq_out = w("rc.header_o"), w("cq.header_o")
