@@ -35,9 +35,11 @@ class Fetcher:
         self.w, self.depth = w, settings()["Depth"]
         self.block = min(dma.FETCH_BYTES // TABLE_ENTRY_BYTES, self.depth // 2)
         self.reads = Reads(dma.Owner.READ_FETCH + settings()["Direction"])
-        self.awake, self.cycle, self.seen = resets(calm=2200, restless=800, gap=25), 0, set()
-        self.lengths = itertools.chain([TABLE_ENTRIES], map(any_size, itertools.cycle([2, 3, 7])))
-        self.length, self.shown = next(self.lengths), None
+        self.awake, self.cycle, self.filled = resets(calm=2200, restless=800, gap=25), 0, False
+        self.lengths = itertools.chain(
+            [TABLE_ENTRIES], map(any_size, itertools.cycle([2, 3, 2, 3, 7]))
+        )
+        self.length, self.shown, self.errors = next(self.lengths), None, set()
         self.reset()
 
     def reset(self):
@@ -46,16 +48,16 @@ class Fetcher:
 
     def stimulus(self):
         """Stall the output in some stretches, and let the mover often fail in others."""
-        stalls, fails = self.cycle % 900 < 250, self.cycle % 700 > 500
+        stalls, fails = self.cycle % 900 < 250, self.cycle % 700 > 400
         first = random.randrange(TABLE_ENTRIES - self.length + 1)
         rewind = self.entry is None or happens(0.3)
-        return self.reads.answers(failures=1 if fails else 0.01) | {
+        return self.reads.answers(failures=2 if fails else 0.01) | {
             "rst_ni": next(self.awake),
             "batch_data_i": TABLE_BATCH.pack(
                 first=first, last=first + self.length - 1, rewind=rewind
             ),
             "table_base_i": address_before_a_carry(),
-            "table_write_i": happens(0.8),
+            "table_write_i": happens(0.15 if fails else 0.8),
             "out_ready_i": happens(0.03 if stalls else 0.85),
         }
 
@@ -87,7 +89,7 @@ class Fetcher:
             source = self.located = (w["table_base_i"] + offset) % 2**ADDRESS_WIDTH
             if self.fill + self.block <= self.depth:
                 break
-            self.seen.add("full")
+            self.filled = True
             yield
         yield
         count = min(len(ids), self.block - source // TABLE_ENTRY_BYTES % self.block)
@@ -108,7 +110,7 @@ class Fetcher:
             if count and (error or self.reads.arrives(w)):
                 self.queue.append(Arrival(self.cycle, ids.popleft(), error, w["table_data_i"]))
                 self.entry, self.failed, count = self.entry + 1, bool(error), count - 1
-                self.seen.add("missed" if error else "fetched")
+                self.errors.add(error)
             yield
         yield
 
@@ -150,7 +152,8 @@ class Fetcher:
 async def each_id_of_a_batch_comes_out_with_its_descriptor_or_an_error(dut):
     fetcher = Fetcher(wires := Wires(dut, hollow=False))
     await wires.check(fetcher.rules, fetcher.stimulus, cycles=3000)
-    assert fetcher.seen == {"fetched", "missed", "full"}
+    assert fetcher.filled
+    assert len(fetcher.errors) > 1
 
 
 @pytest.mark.rules
