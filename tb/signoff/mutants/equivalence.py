@@ -66,7 +66,8 @@ def _proved(design: Design, left_out: list[str], folder: Path) -> bool:
         return True
     if len(text) > LARGEST_FOR_INDUCTION:
         return False
-    clocks = "clk2fflogic;" * (len(re.findall(r"wire input \d+ \\\w*clk", text)) > 1)
+    own = text.partition(f"module \\{design.top}\n")[2].partition("\nend\n")[0]
+    clocks = "clk2fflogic;" * (len(re.findall(r"wire input \d+ \\\w*clk", own)) > 1)
     both += f"expose -evert t:argot_* {'t:$mem_v2' * (memory_bits(text) > MOST_BITS_OF_MEMORY)}\n"
     yosys(f"{both}{miter}; memory_map; opt_clean; {clocks} setundef -zero -init; {_WRITE}", folder)
     if "UNSATISFIABLE" in abc(f"read miter.aig; strash; {_INDUCTION}; {_COMBINATIONAL}", folder):
