@@ -160,3 +160,15 @@ def test_a_sequential_proof_excuses_a_state_that_cannot_be_reached(small, tmp_pa
         if re.match("count_q >.* top bit", each.change)
     )
     assert proved(tmp_path, source, path, cut)
+
+
+def test_a_sequential_proof_starts_with_a_reset(small, tmp_path):
+    """The count has its top bit only after it was zero, as it is before the first reset."""
+    path, _ = small
+    counts = "if (!rst_ni) count_q <= 7'd1; else count_q <= {count_q == '0, 6'd1};"
+    path.write_text(SMALL.replace("count_q <= count_q + 7'(set_i);", counts))
+    survey = Survey()
+    survey.add(Design("argot_small", folders=(path.parent,)))
+    mutants = source.every(path, survey.bodies["argot_small"])
+    found = {m.error: proved(tmp_path, source, path, m) for m in mutants if "count_q" in m.change}
+    assert found == {source.WIDTH: True, source.RESET: False}

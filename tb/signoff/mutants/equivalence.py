@@ -12,7 +12,7 @@ from tb.support.yosys import abc, yosys
 
 LARGEST_TO_FLATTEN = 100_000
 """In bytes of Verilog. In a larger design, only the module's own logic is looked at."""
-LARGEST_FOR_INDUCTION, LARGEST_FOR_REACHABILITY = 150_000, 100_000
+LARGEST_TO_COMPARE, LARGEST_FOR_INDUCTION, LARGEST_FOR_REACHABILITY = 1_000_000, 150_000, 100_000
 """In bytes of RTLIL."""
 MOST_BITS_OF_MEMORY = 2_048
 """Up to this size, a RAM's bits count as registers. A larger one must get the same inputs."""
@@ -45,8 +45,19 @@ def proved_equivalent(design: Design, folder: Path) -> bool:
     return _proved(design, inner, folder) or bool(inner and small and _proved(design, [], folder))
 
 
+def _first_state(rtlil: str, top: str) -> str:
+    """Return the command that takes a miter from zeros through a reset, if it has one clock."""
+    own = rtlil.partition(f"module \\{top}\n")[2].partition("\nend\n")[0]
+    inputs = re.findall(r"wire input \d+ \\(\w+)", own)
+    if sum("clk" in name for name in inputs) > 1:
+        return "clk2fflogic"
+    if {"clk_i", "rst_ni"} <= set(inputs):
+        return "sim -q -zinit -clock in_clk_i -resetn in_rst_ni -n 1 -w"
+    return "opt_clean"
+
+
 def _proved(design: Design, left_out: list[str], folder: Path) -> bool:
-    """Compare the next states from any state, or else the outputs from a state of all zeros."""
+    """Compare the next states from any state, or else the outputs from the first state."""
     boxes = " ".join(f"--blackboxed-module {name}" for name in left_out)
     both, state = "", "t:$*dff* t:$mem_v2 t:argot_*"
     for number, name in enumerate(("original", "mutant")):
@@ -59,6 +70,8 @@ def _proved(design: Design, left_out: list[str], folder: Path) -> bool:
             text.replace(f"module \\{design.top}\n", f"module \\{name}\n")
         )
         both += f"read_rtlil -overwrite {name}.il\n"
+        if len(text) > LARGEST_TO_COMPARE:
+            return False
     miter = "miter -equiv -flatten original mutant miter; hierarchy -top miter"
 
     yosys(f"{both}expose -evert {state}; {miter}; setundef -zero; opt -keepdc; {_WRITE}", folder)
@@ -66,10 +79,9 @@ def _proved(design: Design, left_out: list[str], folder: Path) -> bool:
         return True
     if len(text) > LARGEST_FOR_INDUCTION:
         return False
-    own = text.partition(f"module \\{design.top}\n")[2].partition("\nend\n")[0]
-    clocks = "clk2fflogic;" * (len(re.findall(r"wire input \d+ \\\w*clk", own)) > 1)
     both += f"expose -evert t:argot_* {'t:$mem_v2' * (memory_bits(text) > MOST_BITS_OF_MEMORY)}\n"
-    yosys(f"{both}{miter}; memory_map; opt_clean; {clocks} setundef -zero -init; {_WRITE}", folder)
+    start = f"{_first_state(text, design.top)}; setundef -zero -init; opt -keepdc"
+    yosys(f"{both}{miter}; memory_map; opt_clean; {start}; {_WRITE}", folder)
     if "UNSATISFIABLE" in abc(f"read miter.aig; strash; {_INDUCTION}; {_COMBINATIONAL}", folder):
         return True
     small = len(text) <= LARGEST_FOR_REACHABILITY
