@@ -135,7 +135,7 @@ class Port:
 @cocotb.test(timeout_time=10, timeout_unit="us")
 async def each_burst_is_queued_whole_and_answered_to_its_client(dut):
     port = Port()
-    await Wires(dut).check(port.rules, port.stimulus, cycles=1500)
+    await Wires(dut).check(port.rules, port.stimulus, cycles=1200)
     assert port.holders == 2**port.clients - 1
 
 

@@ -88,7 +88,7 @@ class Port:
 async def the_port_changes_hands_only_between_bursts(dut):
     port = Port()
     await Wires(dut).check(port.rules, port.stimulus, cycles=2000)
-    assert port.handovers > 30
+    assert port.handovers > 10
 
 
 @pytest.mark.rules

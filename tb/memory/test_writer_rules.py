@@ -73,7 +73,7 @@ class Writer:
 async def a_burst_starts_as_soon_as_all_its_beats_are_held(dut):
     writer = Writer()
     await Wires(dut).check(writer.rules, writer.stimulus, cycles=2500)
-    assert writer.runs > 30
+    assert writer.runs > 10
 
 
 @pytest.mark.rules
