@@ -10,7 +10,7 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.memory import BEAT_ADDRESS_WIDTH, RUN
 from argot_rtl.spec.records import CELL_READ_LATENCY
-from tb.art.draws import below_a_carry, chance, in_turn
+from tb.support.draws import below_a_carry, chance, in_turn
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 from tb.support.wires import Wires

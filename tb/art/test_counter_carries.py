@@ -6,7 +6,7 @@ from cocotb.triggers import ClockCycles, FallingEdge
 
 from argot_rtl.spec.registers import COUNTS
 from tb.art.counter_inputs import INPUTS
-from tb.art.insides import inside
+from tb.support.insides import inside
 from tb.support.signals import start
 
 CYCLES = 5

@@ -10,9 +10,9 @@ from cocotb.utils import get_sim_time
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.memory import BEAT_ADDRESS_WIDTH, BEAT_BYTES, RUN
 from argot_rtl.spec.records import DIRECTION, DIRECTIONS_WIDTH, LAYER, MESH_WIDTH, VISIT
-from tb.art.draws import below_a_carry, chance, in_turn
-from tb.art.insides import inside
+from tb.support.draws import below_a_carry, chance, in_turn
 from tb.support.hollow import ALL_MODULES
+from tb.support.insides import inside
 from tb.support.signals import PERIOD_PS, pulse, start
 from tb.support.wires import Wires, random_word
 

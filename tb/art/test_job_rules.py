@@ -8,7 +8,7 @@ import pytest
 
 from argot_rtl.spec.dma import DWORD_BYTES
 from argot_rtl.spec.registers import JOB, JobError
-from tb.art.draws import chance
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 

@@ -8,7 +8,7 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.configs import CONFIGS, Config
 from argot_rtl.spec.records import MESH_WIDTH
-from tb.art.draws import chance, in_turn
+from tb.support.draws import chance, in_turn
 from tb.support.stimulus import config_of, packed
 from tb.support.wires import Wires
 

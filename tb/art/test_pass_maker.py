@@ -9,7 +9,7 @@ import pytest
 from argot_rtl.art.directions import SIDE_AXES
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.records import DIRECTION, LAYER, PASS
-from tb.art.draws import chance, in_turn
+from tb.support.draws import chance, in_turn
 from tb.support.stimulus import packed
 from tb.support.wires import Wires, random_word
 

@@ -16,10 +16,10 @@ from argot_rtl.spec.dma import DWORD_BYTES, TRANSFER_DWORDS_WIDTH
 from argot_rtl.spec.memory import ADDRESS_WIDTH, BEAT_ADDRESS_WIDTH, BEAT_BYTES
 from argot_rtl.spec.records import DIRECTIONS_WIDTH, MESH_WIDTH, OCTANTS, PLAN
 from argot_rtl.spec.registers import JOB, JobError
-from tb.art.draws import chance, some_of
-from tb.art.insides import inside
 from tb.art.plans import blocks_of, counts_of, error_of, plan_of
+from tb.support.draws import chance, some_of
 from tb.support.hollow import ALL_MODULES
+from tb.support.insides import inside
 from tb.support.signals import start
 from tb.support.stimulus import any_size, packed
 from tb.support.wires import Wires

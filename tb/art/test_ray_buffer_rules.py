@@ -8,7 +8,7 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.memory import BEAT_ADDRESS_WIDTH, BEAT_BYTES, RUN
 from argot_rtl.spec.records import RING_WIDTH, ROWS_PER_CHUNK
-from tb.art.draws import below_a_carry, chance
+from tb.support.draws import below_a_carry, chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import any_size, packed
 from tb.support.wires import Wires

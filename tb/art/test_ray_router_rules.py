@@ -10,8 +10,8 @@ import pytest
 
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.records import RING_WIDTH
-from tb.art.draws import below_a_carry, chance, in_turn, some_of
-from tb.art.insides import inside
+from tb.support.draws import below_a_carry, chance, in_turn, some_of
+from tb.support.insides import inside
 from tb.support.stimulus import packed
 from tb.support.wires import Wires
 

@@ -6,7 +6,7 @@ import cocotb
 import pytest
 
 from argot_rtl.cosim.runner import settings
-from tb.art.draws import chance, some_of
+from tb.support.draws import chance, some_of
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 from tb.support.wires import Wires

@@ -20,7 +20,7 @@ from argot_rtl.spec.registers import (
     STATUS,
 )
 from argot_rtl.spec.shell import CONTROL_ADDRESS_WIDTH
-from tb.art.draws import chance, in_turn
+from tb.support.draws import chance, in_turn
 from tb.support.stimulus import config_of, packed
 from tb.support.wires import Wires
 

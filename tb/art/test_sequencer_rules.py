@@ -7,7 +7,7 @@ import cocotb
 import pytest
 
 from argot_rtl.spec.memory import BEAT_ADDRESS_WIDTH
-from tb.art.draws import chance, in_turn
+from tb.support.draws import chance, in_turn
 from tb.support.wires import Wires
 
 

@@ -12,9 +12,9 @@ from argot_rtl.art.directions import OCTANT_ORDER
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.memory import BEAT_ADDRESS_WIDTH
 from argot_rtl.spec.records import DIRECTIONS_WIDTH, MESH_WIDTH, OCTANTS, VISIT
-from tb.art.draws import below_a_carry, chance
-from tb.art.insides import inside
+from tb.support.draws import below_a_carry, chance
 from tb.support.hollow import ALL_MODULES
+from tb.support.insides import inside
 from tb.support.stimulus import any_size, packed
 from tb.support.wires import Wires
 

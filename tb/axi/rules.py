@@ -1,7 +1,5 @@
 """What the benches of rules of the AXI modules share."""
 
-import random
-
 import cocotb
 from cocotb.triggers import Timer
 
@@ -11,10 +9,6 @@ from tb.support.wires import Wires
 WIDE_BYTES = 2 * NARROW_BYTES
 LONGEST_BURST = 2**LENGTH_WIDTH
 """In beats."""
-
-
-def chance(probability):
-    return random.random() < probability
 
 
 def expect(w, port, layout, **fields):

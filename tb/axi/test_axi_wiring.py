@@ -8,7 +8,7 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec import axi
 from argot_rtl.spec.memory import BEAT_OFFSET_WIDTH
-from tb.axi.rules import chance
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 

@@ -9,7 +9,8 @@ import pytest
 from argot_rtl.spec.axi import LENGTH_WIDTH, WIDE_REQUEST, WIDE_RESPONSE, AxiResp
 from argot_rtl.spec.memory import ADDRESS_WIDTH, BEAT_BYTES, MAX_BURST
 from argot_rtl.spec.shell import MEMORY
-from tb.axi.rules import LONGEST_BURST, chance, expect
+from tb.axi.rules import LONGEST_BURST, expect
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires, random_word
 

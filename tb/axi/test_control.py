@@ -9,7 +9,8 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.axi import LITE_REQUEST, LITE_RESPONSE, AxiResp
 from argot_rtl.spec.shell import CONTROL
-from tb.axi.rules import chance, expect
+from tb.axi.rules import expect
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires, random_word
 

@@ -10,13 +10,13 @@ from argot_rtl.spec.axi import LENGTH_WIDTH, NARROW_BYTES, AxiResp
 from argot_rtl.spec.memory import ADDRESS_WIDTH
 from tb.axi.rules import (
     LONGEST_BURST,
-    chance,
     check_crossing,
     command_crosses,
     fifo_crosses,
     halves,
     wide_command,
 )
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 
 BURSTS, DEPTH = 32, 128

@@ -6,7 +6,7 @@ from collections import deque
 import cocotb
 import pytest
 
-from tb.axi.rules import chance
+from tb.support.draws import chance
 from tb.support.wires import Wires
 
 BURSTS = 64

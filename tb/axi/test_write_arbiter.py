@@ -5,7 +5,8 @@ import random
 import cocotb
 import pytest
 
-from tb.axi.rules import LONGEST_BURST, chance
+from tb.axi.rules import LONGEST_BURST
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 

@@ -8,13 +8,13 @@ import pytest
 from argot_rtl.spec.axi import NARROW_BYTES, AxiResp
 from tb.axi.rules import (
     LONGEST_BURST,
-    chance,
     check_crossing,
     command_crosses,
     fifo_crosses,
     halves,
     wide_command,
 )
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 
 BURSTS = 32

@@ -1,7 +1,8 @@
 """What argot_dma_receiver promises, for its own bench and those of the modules that hold it."""
 
 from argot_rtl.spec.dma import MOVER_TAG, DmaError, Owner
-from tb.dma.draws import error_code, happens, near_miss
+from tb.dma.draws import error_code
+from tb.support.draws import chance, near_miss
 
 SERIALS = 32
 """The reads are numbered in a ring. The slot's bit above the number is set for a peek."""
@@ -32,7 +33,7 @@ class Reads:
             "complete_tag_i": near_miss(self.tag(ago=1), MOVER_TAG.width, 0.3),
             "complete_error_i": error_code(0.3 * failures),
             "give_up_i": error_code(0.05 * failures),
-            "overdue_i": happens(0.1 * failures),
+            "overdue_i": chance(0.1 * failures),
         }
 
     def arrives(self, w):

@@ -16,7 +16,8 @@ from argot_rtl.spec.dma import (
     Direction,
     Owner,
 )
-from tb.dma.draws import error_code, happens
+from tb.dma.draws import error_code
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 from tb.support.wires import Wires
@@ -31,7 +32,7 @@ FETCHERS = "side[0].module.fetch_", "side[1].module.fetch_", "peeker."
 def any_grant(arbiter, clients):
     """Return the outputs of a hollow arbiter that grants any one client, or none."""
     index = random.randrange(clients)
-    return {f"{arbiter}.grant_o": happens(0.8) << index, f"{arbiter}.index_o": index}
+    return {f"{arbiter}.grant_o": chance(0.8) << index, f"{arbiter}.index_o": index}
 
 
 def mover_side(w, side):
@@ -98,7 +99,7 @@ class Controller:
     def stimulus(self):
         """Let few fetches end at once, so that each alone must count."""
         ends = (f"{name}ended_o" for name in FETCHERS)
-        return any_grant("fetch_arbiter", len(FETCHERS)) | {name: happens(0.2) for name in ends}
+        return any_grant("fetch_arbiter", len(FETCHERS)) | {name: chance(0.2) for name in ends}
 
     def __call__(self, w):
         controller(w)
@@ -136,7 +137,7 @@ class Module:
         return {
             "fetcher.out_error_o": error_code(0.5),
             "scheduler.retire_error_o": packed([error_code(0.3), error_code(0.9)], ERROR_WIDTH),
-            "batches.fill_o": happens(0.5) << random.randrange(TABLE_ENTRIES.bit_length()),
+            "batches.fill_o": chance(0.5) << random.randrange(TABLE_ENTRIES.bit_length()),
         }
 
     def __call__(self, w):
@@ -211,7 +212,7 @@ class KernelChannel:
 
     def stimulus(self):
         return any_grant("status_arbiter", REFUSAL + 1) | {
-            "pcie_reset.up_o": happens(0.9),
+            "pcie_reset.up_o": chance(0.9),
             "router.refusal_error_o": error_code(0.7),
             "retire_error_i": packed([error_code(0.5) for _ in range(REFUSAL)], ERROR_WIDTH),
         }

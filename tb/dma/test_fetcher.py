@@ -11,8 +11,9 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec import dma
 from argot_rtl.spec.dma import DESCRIPTOR, TABLE_BATCH, TABLE_ENTRIES, TABLE_ENTRY_BYTES, TABLE_ID
-from tb.dma.draws import ADDRESS_WIDTH, address_before_a_carry, happens, resets
+from tb.dma.draws import ADDRESS_WIDTH, address_before_a_carry
 from tb.dma.reads import Reads
+from tb.support.draws import chance, resets
 from tb.support.stimulus import any_size
 from tb.support.wires import Wires
 
@@ -50,15 +51,15 @@ class Fetcher:
         """Stall the output in some stretches, and let the mover often fail in others."""
         stalls, fails = self.cycle % 900 < 250, self.cycle % 700 > 400
         first = random.randrange(TABLE_ENTRIES - self.length + 1)
-        rewind = self.entry is None or happens(0.3)
+        rewind = self.entry is None or chance(0.3)
         return self.reads.answers(failures=2 if fails else 0.01) | {
             "rst_ni": next(self.awake),
             "batch_data_i": TABLE_BATCH.pack(
                 first=first, last=first + self.length - 1, rewind=rewind
             ),
             "table_base_i": address_before_a_carry(),
-            "table_write_i": happens(0.15 if fails else 0.8),
-            "out_ready_i": happens(0.03 if stalls else 0.85),
+            "table_write_i": chance(0.15 if fails else 0.8),
+            "out_ready_i": chance(0.03 if stalls else 0.85),
         }
 
     @property

@@ -7,8 +7,8 @@ import cocotb
 import pytest
 
 from argot_rtl.spec.dma import DESCRIPTOR, FIFO_ADDRESSES, Direction
-from tb.dma.draws import happens, resets
 from tb.dma.reads import SERIALS, Reads
+from tb.support.draws import chance, resets
 from tb.support.wires import Wires
 
 Stage = Enum("Stage", "IDLE OFFERED STARTED")
@@ -24,7 +24,7 @@ class Peeker:
         self.stage, self.peek, self.word, self.seen = Stage.IDLE, None, None, Counter()
 
     def stimulus(self):
-        return self.reads.answers() | {"rst_ni": next(self.awake), "up_i": happens(0.9)}
+        return self.reads.answers() | {"rst_ni": next(self.awake), "up_i": chance(0.9)}
 
     def rules(self, w):
         reads, stage, peek = self.reads, self.stage, self.peek

@@ -5,8 +5,8 @@ import random
 import cocotb
 import pytest
 
-from tb.dma.draws import happens, resets
 from tb.dma.reads import SERIALS, Reads
+from tb.support.draws import chance, resets
 from tb.support.wires import Wires
 
 
@@ -15,7 +15,7 @@ async def a_read_ends_with_its_status_and_all_its_words_or_with_an_error(dut):
     reads, awake = Reads(), resets(calm=1000, restless=500)
 
     def stimulus():
-        start = {"start_i": not reads.busy and happens(0.5), "words_i": random.randint(1, 7)}
+        start = {"start_i": not reads.busy and chance(0.5), "words_i": random.randint(1, 7)}
         return reads.answers() | start | {"rst_ni": next(awake)}
 
     def rules(w):

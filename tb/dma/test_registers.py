@@ -7,7 +7,8 @@ import pytest
 
 from argot_rtl.spec import dma
 from argot_rtl.spec.dma import DWORD_BYTES, TABLE_BATCH, TABLE_ENTRIES, TABLE_FAULTS
-from tb.dma.draws import error_code, happens, near_miss, resets
+from tb.dma.draws import error_code
+from tb.support.draws import chance, near_miss, resets
 from tb.support.wires import Wires
 
 BASE, FIFO, LAST_PTR, SIZE, CONTROL, FAULTS, STATE = (each.offset for each in dma.REGISTERS)
@@ -38,17 +39,17 @@ class Registers:
     def stimulus(self):
         """Most indices lie at an end of the range that LAST_PTR may take, or one bit from there."""
         address, data = random.choice(ADDRESSES), random.getrandbits(32)
-        if address in (LAST_PTR, SIZE) and happens(0.95):
+        if address in (LAST_PTR, SIZE) and chance(0.95):
             ends = self.next_id, self.dwords[SIZE]
             index = random.choice([*ends, *ends, ends[0] - 1, ends[1] + 1, data, data])
             data = near_miss(near_miss(index % TABLE_ENTRIES, 7, 0.3), 32, 0.35)
         return {
             "rst_ni": next(self.awake),
             "address_i": near_miss(address, 8, 0.25),
-            "write_i": happens(0.75),
+            "write_i": chance(0.75),
             "writedata_i": data,
-            "batch_ready_i": happens(0.85),
-            "stray_write_i": happens(0.05),
+            "batch_ready_i": chance(0.85),
+            "stray_write_i": chance(0.05),
             "failure_i": error_code(0.1),
         }
 

@@ -4,7 +4,8 @@ import cocotb
 import pytest
 
 from argot_rtl.spec.dma import DWORD_BYTES, ERROR_WIDTH, TABLE_ID, TABLE_STATUS, Direction
-from tb.dma.draws import ADDRESS_WIDTH, address_before_a_carry, error_code, resets
+from tb.dma.draws import ADDRESS_WIDTH, address_before_a_carry, error_code
+from tb.support.draws import resets
 from tb.support.stimulus import packed
 from tb.support.wires import Wires
 

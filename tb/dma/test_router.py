@@ -9,7 +9,8 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec import dma
 from argot_rtl.spec.dma import DESCRIPTOR, DWORD_BYTES, MAX_DWORDS, DmaError, Route
-from tb.dma.draws import ADDRESS_WIDTH, happens, near_miss, resets
+from tb.dma.draws import ADDRESS_WIDTH
+from tb.support.draws import chance, near_miss, resets
 from tb.support.stimulus import any_size
 from tb.support.wires import Wires, random_word
 
@@ -56,7 +57,7 @@ def transfer(route, board, dwords):
     ends = {"source": host, "destination": board % 2**ADDRESS_WIDTH}
     if route == Route.WRITE:
         ends = {"source": ends["destination"], "destination": host}
-    return ends | {"dwords": dwords, "route": route * happens(0.7), "immediate": 0}
+    return ends | {"dwords": dwords, "route": route * chance(0.7), "immediate": 0}
 
 
 def at_the_edges(window):
@@ -90,9 +91,9 @@ def at_random(window):
 
     while True:
         longest = MAX_DWORDS - random.randrange(WORD_DWORDS)
-        dwords = random.choice([any_size(4), any_size(LENGTH_WIDTH), longest]) * happens(0.9)
+        dwords = random.choice([any_size(4), any_size(LENGTH_WIDTH), longest]) * chance(0.9)
         ends = {"source": address(), "destination": address()}
-        yield ends | {"dwords": dwords, "immediate": happens(0.25)}
+        yield ends | {"dwords": dwords, "immediate": chance(0.25)}
 
 
 class Router:
@@ -105,7 +106,7 @@ class Router:
         self.seen = set()
 
     def stimulus(self):
-        inputs = {"rst_ni": next(self.awake), "in_valid_i": happens(self.eagerness)}
+        inputs = {"rst_ni": next(self.awake), "in_valid_i": chance(self.eagerness)}
         if inputs["in_valid_i"] and self.age is None:
             inputs["in_data_i"] = random_word(DESCRIPTOR, **next(self.descriptors))
         if self.eagerness == 1:

@@ -9,7 +9,8 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec import dma
 from argot_rtl.spec.dma import DESCRIPTOR, DWORD_BYTES, KERNEL_STATUS, DmaError
-from tb.dma.draws import ADDRESS_WIDTH, address_before_a_carry, error_code, happens, resets
+from tb.dma.draws import ADDRESS_WIDTH, address_before_a_carry, error_code
+from tb.support.draws import chance, resets
 from tb.support.wires import Wires, random_word
 
 LONGEST_PIECE = 0x3FFF8
@@ -29,7 +30,7 @@ class Splitter:
 
     def stimulus(self):
         """After a few pieces, the rest of a transfer is near a power of two. Then it soon fails."""
-        rest = (1 << self.bit) * happens(0.8) + random.choice([0, 1, random.randrange(self.step)])
+        rest = (1 << self.bit) * chance(0.8) + random.choice([0, 1, random.randrange(self.step)])
         dwords = (rest + self.step * random.randrange(3)) % 2**dma.TRANSFER_DWORDS_WIDTH
         stalls = self.bit % 8 == 7 and self.flying < self.limit and self.unsent
         chance = 0.4 if self.sent > 2 else 0.05
@@ -38,10 +39,10 @@ class Splitter:
             "transfer_source_i": address_before_a_carry(),
             "transfer_destination_i": address_before_a_carry(),
             "transfer_dwords_i": dwords,
-            "descriptor_ready_i": happens(0.7),
-            "status_valid_i": bool(self.flying or not self.busy) and not stalls and happens(0.6),
+            "descriptor_ready_i": chance(0.7),
+            "status_valid_i": bool(self.flying or not self.busy) and not stalls and chance(0.6),
             "status_data_i": random_word(KERNEL_STATUS, error=error_code(chance)),
-            "channel_up_i": not happens(0.04 if self.unsent else 0.15),
+            "channel_up_i": not chance(0.04 if self.unsent else 0.15),
         }
 
     def piece(self):

@@ -7,7 +7,8 @@ import cocotb
 import pytest
 
 from argot_rtl.cosim.runner import settings
-from tb.dma.draws import error_code, near_miss, resets
+from tb.dma.draws import error_code
+from tb.support.draws import near_miss, resets
 from tb.support.wires import Wires
 
 NUMBERS = 64

@@ -8,7 +8,7 @@ import pytest
 
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.dma import MOVER_TAG, DmaError
-from tb.dma.draws import happens, resets
+from tb.support.draws import chance, resets
 from tb.support.wires import Wires
 
 CLIENTS = 5
@@ -30,20 +30,20 @@ class Watchdog:
         # Until it next gives up: how many descriptors the mover gets, and whether it drops them.
         bits = next(self.goals)
         self.goal = min(random.randrange(2 ** (bits - 1), 2**bits), 250)
-        self.drops = bits > 2 or happens(0.3)
+        self.drops = bits > 2 or chance(0.3)
 
     def stimulus(self):
         """Let some clients wait for a while, but none while the mover takes many descriptors."""
         at_an_edge = self.elapsed in (0, self.period - 1)
-        if happens(0.3 if at_an_edge else 0.2 / self.period):
-            self.stuck = random.getrandbits(CLIENTS) * happens(0.8)
+        if chance(0.3 if at_an_edge else 0.2 / self.period):
+            self.stuck = random.getrandbits(CLIENTS) * chance(0.8)
         filling = self.flying < self.goal and not self.holds
-        waiting = self.stuck | random.getrandbits(CLIENTS) * happens(0.5)
+        waiting = self.stuck | random.getrandbits(CLIENTS) * chance(0.5)
         return {
             "rst_ni": next(self.awake),
-            "issue_i": filling and happens(0.9),
-            "ended_i": self.flying > self.ended and happens(0.02 if self.aborts else 0.15),
-            "dropped_i": self.drops and not (filling and self.flying) and happens(0.7),
+            "issue_i": filling and chance(0.9),
+            "ended_i": self.flying > self.ended and chance(0.02 if self.aborts else 0.15),
+            "dropped_i": self.drops and not (filling and self.flying) and chance(0.7),
             "waiting_i": waiting * (self.goal < 8),
         }
 

@@ -10,7 +10,8 @@ from itertools import combinations, product
 
 from argot_rtl.spec.kernels.common import COMMAND, STATUS
 from argot_rtl.spec.shell import TRANSFER_REQUEST, TRANSFER_RESPONSE
-from tb.shell.plans import chance, next_case
+from tb.support.case_lists import next_case
+from tb.support.draws import chance
 from tb.support.wires import random_word
 
 

@@ -13,7 +13,8 @@ from argot_rtl.spec.kernels import checksum
 from argot_rtl.spec.kernels.checksum import CopyError
 from argot_rtl.spec.memory import ADDRESS_WIDTH, BEAT_BYTES, BEAT_OFFSET_WIDTH, LANE_BYTES, RUN
 from tb.kernels.steps import Steps
-from tb.shell.plans import carry_into, chance, follow
+from tb.support.case_lists import follow
+from tb.support.draws import carry_into, chance
 from tb.support.hollow import ALL_MODULES
 
 WINDOW = 2**ADDRESS_WIDTH

@@ -6,7 +6,8 @@ import cocotb
 import pytest
 
 from argot_rtl.spec.shell import CONTROL, CONTROL_ADDRESS_WIDTH
-from tb.shell.plans import chance, neighbours
+from tb.support.case_lists import neighbours
+from tb.support.draws import chance
 from tb.support.wires import Wires
 
 REQUEST, RESPONSE = CONTROL.layouts

@@ -4,9 +4,9 @@ import random
 
 import cocotb
 import pytest
-from cocotb.handle import HierarchyObject
 
 from argot_rtl.spec.memory import BEAT_BYTES, MAX_BURST, RUN
+from tb.support.insides import inside
 from tb.support.stimulus import any_size
 from tb.support.wires import Wires
 
@@ -18,14 +18,6 @@ def near_a_carry():
     """Return a number within a few bursts of a multiple of a power of two."""
     multiple = random.choice([1, random.getrandbits(BITS) | 1]) << random.randint(4, BITS)
     return (multiple + random.randint(-2 * MAX_BURST, 3 * MAX_BURST)) % 2**BITS
-
-
-def register(scope, name):
-    """Find a register. In a mutant's netlist it lies further down."""
-    if hasattr(scope, name):
-        return scope[name]
-    below = (register(each, name) for each in scope if isinstance(each, HierarchyObject))
-    return next((each for each in below if each is not None), None)
 
 
 class Run:
@@ -80,7 +72,7 @@ async def short_runs_and_the_starts_of_long_ones(dut):
 @cocotb.test(timeout_time=20, timeout_unit="us")
 async def the_ends_of_long_runs(dut):
     """Skip the middle of each run, by taking whole bursts off the count of the beats left."""
-    run = Run(register(dut, "left_q"))
+    run = Run(*inside(dut, "left_q"))
     await Wires(dut, hollow=False).check(run.rules, run.stimulus, cycles=5000)
     assert run.ended > 100
 

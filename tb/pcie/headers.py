@@ -8,7 +8,7 @@ from cocotbext.pcie.xilinx.us.tlp import Tlp_us
 
 from argot_rtl.spec.card import BAR_ANSWER, BAR_BYTES, BAR_REQUEST, BarKind
 from argot_rtl.spec.pcie import COMPLETION_HEADER, REQUEST_HEADER, CompletionStatus
-from tb.pcie.rules import one_bit
+from tb.support.draws import one_bit
 from tb.support.stimulus import any_size
 
 _MEMORY = {

@@ -3,7 +3,8 @@
 import random
 
 from argot_rtl.spec.pcie import FUNCTION_STATE, MOVER_PIECE
-from tb.pcie.rules import a_piece, an_error, chance
+from tb.pcie.rules import a_piece, an_error
+from tb.support.draws import chance
 
 
 def stimulus(slot_width):

@@ -4,23 +4,10 @@ import random
 from collections import deque
 
 from argot_rtl.spec.pcie import MOVER_PIECE, PIECE_DWORDS, TLP_DATA_WIDTH
+from tb.support.draws import chance, one_bit
 from tb.support.stimulus import any_size
 
 LANES = TLP_DATA_WIDTH // 32
-
-
-def chance(probability):
-    return random.random() < probability
-
-
-def one_bit(width):
-    return 1 << random.randrange(width)
-
-
-def near(value, width):
-    """Return the value, or one that differs in a single bit, or any other."""
-    flips = 0, 0, one_bit(width), one_bit(width), random.getrandbits(width)
-    return value ^ random.choice(flips)
 
 
 def an_error(probability):
@@ -41,13 +28,6 @@ def a_length():
 def a_piece(**fields):
     """Return the fields of a piece, which may have no dwords."""
     return random_fields(MOVER_PIECE, dwords=a_length() * chance(0.7)) | fields
-
-
-def resets(calm, stormy, probability=0.1):
-    """Yield `rst_ni` for ever: so many cycles without a reset, and then so many with several."""
-    while True:
-        yield from [1] * calm
-        yield from (int(not chance(probability)) for _ in range(stormy))
 
 
 def shuffled_for_ever(cases):

@@ -18,7 +18,8 @@ from argot_rtl.spec.card import (
     BarKind,
 )
 from argot_rtl.spec.pcie import CompletionStatus
-from tb.pcie.rules import LANES, chance, leave_open, near, one_bit, random_fields, resets
+from tb.pcie.rules import LANES, leave_open, random_fields
+from tb.support.draws import chance, near, one_bit, resets
 from tb.support.stimulus import any_size, packed
 from tb.support.wires import Wires, random_word
 
@@ -195,7 +196,7 @@ async def short_requests_make_their_accesses_and_get_their_completions(dut):
     def requests():
         return a_request(random.choice([1, 1, 1, 2, 2, any_size(3), any_size(5)]))
 
-    host = Host(requests, resets(900, 100), pace=0.75)
+    host = Host(requests, resets(900, 100, gap=10), pace=0.75)
     await Wires(dut).check(host.rules, host.stimulus, cycles=3000)
     assert host.done.keys() >= set(BarKind)
 
@@ -208,7 +209,7 @@ async def long_requests_begin_well_and_a_reset_drops_them(dut):
         block = max(header["address"] // COMPLETION_BYTES, 1)
         return header | {"address": block * COMPLETION_BYTES - 4 * any_size(2)}
 
-    host = Host(requests, resets(12, 6, 0.4), pace=0.9)
+    host = Host(requests, resets(12, 6, gap=2.5), pace=0.9)
     await Wires(dut).check(host.rules, host.stimulus, cycles=2000)
 
 
@@ -219,7 +220,7 @@ async def the_longest_request_is_served_to_its_end(dut, kind):
         ragged = {"first_enables": random.choice([8, 12, 14]), "last_enables": any_size(3)}
         return a_request(MOST_DWORDS) | ragged | {"kind": BarKind[kind], "bar": DMA_BAR}
 
-    host = Host(requests, resets(1, 0), pace=1)
+    host = Host(requests, resets(1, 0, gap=10), pace=1)
     await Wires(dut).check(host.rules, host.stimulus, cycles=9 * MOST_DWORDS // 4)
     assert host.done[BarKind[kind]]
 

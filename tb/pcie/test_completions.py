@@ -9,7 +9,8 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.dma import DmaError
 from argot_rtl.spec.pcie import COMPLETION_BEAT, COMPLETION_HEADER, PIECE_DWORDS, CompletionStatus
-from tb.pcie.rules import LANES, a_length, chance, leave_open, one_bit, resets, shuffled_for_ever
+from tb.pcie.rules import LANES, a_length, leave_open, shuffled_for_ever
+from tb.support.draws import chance, one_bit, resets
 from tb.support.stimulus import any_size
 from tb.support.wires import Wires, random_word
 
@@ -40,7 +41,11 @@ class Link:
 
     def __init__(self):
         self.tags = shuffled_for_ever(lambda: range(settings()["Tags"]))
-        self.fates, self.resets, self.seen = shuffled_for_ever(fates), resets(900, 100), Counter()
+        self.fates, self.resets, self.seen = (
+            shuffled_for_ever(fates),
+            resets(900, 100, gap=10),
+            Counter(),
+        )
         self.reset()
 
     def reset(self):

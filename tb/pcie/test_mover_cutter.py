@@ -7,7 +7,8 @@ import pytest
 
 from argot_rtl.spec.dma import REQUEST_BYTES
 from argot_rtl.spec.pcie import MOVER_PIECE, MOVER_TRANSFER, PIECE_DWORDS, SMALLEST_SIZE_BYTES
-from tb.pcie.rules import chance, one_bit, random_fields, resets
+from tb.pcie.rules import random_fields
+from tb.support.draws import chance, one_bit, resets
 from tb.support.stimulus import any_size
 from tb.support.wires import Wires
 
@@ -70,7 +71,7 @@ class Cutter:
 
 @cocotb.test(timeout_time=10, timeout_unit="us")
 async def transfers_of_any_length_are_cut_until_they_end_or_are_stopped(dut):
-    cutter, awake = Cutter(), resets(400, 100)
+    cutter, awake = Cutter(), resets(400, 100, gap=10)
 
     def stimulus():
         dwords = random.choice([any_size(9) - 1, one_bit(LENGTH_WIDTH) + any_size(8) - 1])

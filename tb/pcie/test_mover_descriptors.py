@@ -10,7 +10,8 @@ from argot_rtl.spec import dma
 from argot_rtl.spec.dma import DESCRIPTOR, MOVER_STATUS, Direction, DmaError
 from argot_rtl.spec.memory import ADDRESS_WIDTH
 from argot_rtl.spec.pcie import MOVER_TRANSFER, MoverTarget
-from tb.pcie.rules import Fifo, an_error, chance, one_bit, random_fields, resets, shuffled_for_ever
+from tb.pcie.rules import Fifo, an_error, random_fields, shuffled_for_ever
+from tb.support.draws import chance, one_bit, resets
 from tb.support.stimulus import any_size
 from tb.support.wires import Wires
 
@@ -164,7 +165,7 @@ async def each_descriptor_is_checked_however_many_are_open(dut):
 
 @cocotb.test(timeout_time=10, timeout_unit="us")
 async def a_descriptor_ends_with_its_first_error_or_with_the_halt(dut):
-    mover, awake = Mover(), resets(250, 100)
+    mover, awake = Mover(), resets(250, 100, gap=10)
 
     def stimulus():
         upset = chance(0.06)

@@ -9,7 +9,8 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.axi import AxiResp
 from argot_rtl.spec.pcie import PIECE_DWORDS
-from tb.pcie.rules import LANES, Fifo, a_length, chance, leave_open, resets
+from tb.pcie.rules import LANES, Fifo, a_length, leave_open
+from tb.support.draws import chance, resets
 from tb.support.wires import Wires
 
 BAD = AxiResp.SLVERR, AxiResp.DECERR
@@ -31,7 +32,7 @@ class Loads:
     """The module, and a memory that answers its bursts in order."""
 
     def __init__(self):
-        self.slots, self.resets = settings()["Slots"], resets(1000, 200, 0.07)
+        self.slots, self.resets = settings()["Slots"], resets(1000, 200, gap=14)
         self.address, self.data, self.filling, self.times_full = {}, None, True, 0
         self.reset()
 

@@ -7,7 +7,7 @@ import cocotb
 import pytest
 
 from argot_rtl.spec.pcie import REQUEST_BEAT, REQUEST_HEADER
-from tb.pcie.rules import near
+from tb.support.draws import near
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 

@@ -9,7 +9,8 @@ from argot_rtl.spec.axi import AxiResp
 from argot_rtl.spec.bitfields import Field, Layout
 from argot_rtl.spec.dma import DmaError
 from argot_rtl.spec.pcie import MOVER_PIECE, TLP_DATA_WIDTH, MoverTarget
-from tb.pcie.rules import LANES, a_piece, an_error, chance
+from tb.pcie.rules import LANES, a_piece, an_error
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 from tb.support.wires import Wires

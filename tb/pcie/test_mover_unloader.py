@@ -6,7 +6,8 @@ import cocotb
 import pytest
 
 from argot_rtl.spec.pcie import MOVER_PIECE, PIECE_DWORDS
-from tb.pcie.rules import LANES, a_length, a_piece, an_error, chance, leave_open, resets
+from tb.pcie.rules import LANES, a_length, a_piece, an_error, leave_open
+from tb.support.draws import chance, resets
 from tb.support.stimulus import packed
 from tb.support.wires import Wires
 
@@ -37,7 +38,7 @@ class Unloader:
     """The beats that are yet to be read, the latest that was, and their descriptor's error."""
 
     def __init__(self):
-        self.resets, self.beat, self.longest = resets(400, 100), None, 0
+        self.resets, self.beat, self.longest = resets(400, 100, gap=10), None, 0
         self.reset()
 
     def reset(self):

@@ -8,7 +8,8 @@ from argot_rtl.spec import pcie
 from argot_rtl.spec.dma import REQUEST_BYTES
 from argot_rtl.spec.pcie import FUNCTION_STATE, MOVER_PIECE, REQUEST_HEADER
 from tb.pcie import movers_diagram
-from tb.pcie.rules import a_piece, chance
+from tb.pcie.rules import a_piece
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 

@@ -10,7 +10,7 @@ from cocotbext.pcie.core.utils import PcieId
 from argot_rtl.spec import card, pcie
 from argot_rtl.spec.card import FROM_ADAPTER, MSI_STATE, TO_ADAPTER
 from tb.pcie import headers
-from tb.pcie.rules import near, resets
+from tb.support.draws import near, resets
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 from tb.support.wires import Wires, random_word
@@ -33,7 +33,7 @@ def dwords_of(tlp):
 
 class Adapter:
     def __init__(self):
-        self.resets = resets(200, 50, 0.2)
+        self.resets = resets(200, 50, gap=5)
         self.reset()
 
     def reset(self):

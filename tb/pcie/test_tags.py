@@ -10,7 +10,8 @@ from cocotb.triggers import RisingEdge, Timer
 
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.dma import DmaError
-from tb.pcie.rules import an_error, chance, resets
+from tb.pcie.rules import an_error
+from tb.support.draws import chance, resets
 from tb.support.signals import PERIOD_PS, start
 from tb.support.wires import Wires
 
@@ -40,7 +41,7 @@ class Tags:
 
     def __init__(self):
         self.count, self.timeout = settings()["Tags"], settings()["TimeoutCycles"]
-        self.limit, self.seen, self.resets = self.count, Counter(), resets(3600, 400, 0.04)
+        self.limit, self.seen, self.resets = self.count, Counter(), resets(3600, 400, gap=25)
         self.recent = deque([0], 3)
         self.reset()
 

@@ -5,7 +5,8 @@ import random
 import cocotb
 import pytest
 
-from tb.pcie.rules import LANES, chance, leave_open, one_bit
+from tb.pcie.rules import LANES, leave_open
+from tb.support.draws import chance, one_bit
 from tb.support.stimulus import any_size, packed
 from tb.support.wires import Wires
 

@@ -9,7 +9,7 @@ import pytest
 from argot_rtl.spec import card, pcie
 from argot_rtl.spec.card import FROM_ADAPTER, MSI_STATE, TO_ADAPTER
 from tb.pcie import headers
-from tb.pcie.rules import chance, near, resets
+from tb.support.draws import chance, near, resets
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 from tb.support.wires import Wires, random_word
@@ -27,7 +27,7 @@ def with_payload(frame, dwords):
 
 class Adapter:
     def __init__(self):
-        self.resets = resets(200, 50, 0.2)
+        self.resets = resets(200, 50, gap=5)
         self.reset()
 
     def reset(self):

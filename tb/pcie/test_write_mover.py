@@ -7,7 +7,8 @@ from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.dma import DmaError
 from argot_rtl.spec.pcie import MOVER_PIECE, REQUEST_BEAT, REQUEST_HEADER, MoverTarget
 from tb.pcie import movers_diagram
-from tb.pcie.rules import a_piece, an_error, chance, resets
+from tb.pcie.rules import a_piece, an_error
+from tb.support.draws import chance, resets
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 
@@ -20,7 +21,7 @@ class Writes:
     """The diagram. Each piece with dwords takes the next slot, and keeps it until it is vacated."""
 
     def __init__(self):
-        self.slots, self.resets = settings()["Slots"], resets(500, 100)
+        self.slots, self.resets = settings()["Slots"], resets(500, 100, gap=10)
         self.claimed = self.in_use = self.times_full = 0
         self.filling = True
 

@@ -10,7 +10,7 @@ import pytest
 from cocotb.triggers import FallingEdge, First, RisingEdge, Timer
 
 from argot_rtl.spec.memory import ADDRESS_WIDTH, BEAT_BYTES, MAX_BURST
-from tb.shell.plans import chance
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.signals import PERIOD_PS, start
 from tb.support.stimulus import any_size

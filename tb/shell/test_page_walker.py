@@ -14,7 +14,8 @@ from argot_rtl.spec.shell_registers import (
     PAGE_ENTRY_BYTES,
     PAGED_OFFSET_WIDTH,
 )
-from tb.shell.plans import carry_into, chance, follow, next_case
+from tb.support.case_lists import follow, next_case
+from tb.support.draws import carry_into, chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 

@@ -8,7 +8,8 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec import shell_registers as spec
 from argot_rtl.spec.shell import CONTROL, CONTROL_ADDRESS_WIDTH, KERNEL_REGISTER_BYTES
-from tb.shell.plans import chance, neighbours
+from tb.support.case_lists import neighbours
+from tb.support.draws import chance
 from tb.support.wires import Wires, random_word
 
 REQUEST, RESPONSE = CONTROL.layouts

@@ -20,7 +20,8 @@ from argot_rtl.spec.shell_registers import (
     PAGED_OFFSET_WIDTH,
     paged_address,
 )
-from tb.shell.plans import carry_into, chance, follow, next_case
+from tb.support.case_lists import follow, next_case
+from tb.support.draws import carry_into, chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import any_size
 from tb.support.wires import random_word

@@ -1,8 +1,8 @@
 """What the FFT's benches of rules share."""
 
-import random
 from collections import deque
 
+from tb.support.draws import chance
 from tb.support.wires import Wires
 
 
@@ -20,10 +20,6 @@ class Delay:
         self._values.appendleft(value)
         if not keep:
             self._values.extend([0] * len(self._values))
-
-
-def chance(probability):
-    return random.random() < probability
 
 
 def rare_reset(every):

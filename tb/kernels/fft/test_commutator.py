@@ -8,7 +8,8 @@ import pytest
 
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.kernels.fft import PAIR
-from tb.kernels.fft.rules import chance, rare_reset
+from tb.kernels.fft.rules import rare_reset
+from tb.support.draws import chance
 from tb.support.wires import Wires
 
 CYCLES = 1000

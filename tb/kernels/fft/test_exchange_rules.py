@@ -6,7 +6,8 @@ import cocotb
 import pytest
 
 from argot_rtl.cosim.runner import settings
-from tb.kernels.fft.rules import chance, rare_reset
+from tb.kernels.fft.rules import rare_reset
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.wires import Wires
 

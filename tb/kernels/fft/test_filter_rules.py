@@ -7,7 +7,8 @@ import pytest
 
 from argot_rtl.spec.arithmetic import LATENCY
 from argot_rtl.spec.kernels.fft import log2
-from tb.kernels.fft.rules import Delay, chance, play
+from tb.kernels.fft.rules import Delay, play
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 

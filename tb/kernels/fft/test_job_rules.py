@@ -10,7 +10,6 @@ from itertools import cycle, product, repeat
 
 import cocotb
 import pytest
-from cocotb.handle import HierarchyObject
 from cocotb.triggers import ClockCycles, RisingEdge, Timer
 
 from argot_rtl.spec.bitfields import Layout
@@ -26,8 +25,9 @@ from argot_rtl.spec.kernels.fft import (
 from argot_rtl.spec.memory import BEAT_BYTES, RUN
 from argot_rtl.spec.shell import TRANSFER_REQUEST, TRANSFER_RESPONSE
 from tb.kernels.fft.jobs import WINDOW
-from tb.kernels.fft.rules import chance
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
+from tb.support.insides import inside
 from tb.support.signals import PERIOD_PS, start
 from tb.support.wires import Wires, random_word
 
@@ -282,16 +282,9 @@ async def no_bit_of_a_length_is_lost(dut):
     await check(dut, fates, 24 * len(fates))
 
 
-def innermost(scope, name):
-    """Find the register behind a port. In a mutant's netlist it lies further down."""
-    below = (each for each in scope if isinstance(each, HierarchyObject))
-    found = (innermost(each, name) for each in below)
-    return next((each for each in found if each is not None), getattr(scope, name, None))
-
-
 @cocotb.test(timeout_time=5, timeout_unit="us")
 async def a_preloaded_count_of_cycles_carries_into_every_bit(dut):
-    register, bits = innermost(dut, "cycles_o"), cycle(range(2, 33))
+    register, bits = inside(dut, "cycles_o")[-1], cycle(range(2, 33))
 
     def preload(job):
         if chance(0.3):

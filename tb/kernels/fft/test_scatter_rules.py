@@ -7,7 +7,7 @@ import cocotb
 import pytest
 
 from argot_rtl.spec.memory import BEAT_ADDRESS_WIDTH, RUN
-from tb.kernels.fft.rules import chance
+from tb.support.draws import chance
 from tb.support.stimulus import any_size
 from tb.support.wires import Wires
 

@@ -5,15 +5,16 @@ from itertools import accumulate, chain, product
 
 import cocotb
 import pytest
-from cocotb.handle import HierarchyObject
 
 from argot_rtl.spec.bitfields import Layout
 from argot_rtl.spec.kernels import hmatrix
 from argot_rtl.spec.kernels.hmatrix import BEATS_WIDTH, TILE, VECTOR_WORDS, ProductError
 from argot_rtl.spec.memory import ADDRESS_WIDTH, BEAT_ADDRESS_WIDTH, BEAT_BYTES, RUN
 from tb.kernels.steps import Steps
-from tb.shell.plans import carry_into, chance, follow
+from tb.support.case_lists import follow
+from tb.support.draws import carry_into, chance
 from tb.support.hollow import ALL_MODULES
+from tb.support.insides import inside
 from tb.support.stimulus import any_size
 
 PARTS, CHECK_CYCLES, MOST_X = ("x", "program", "entry", "y"), 5, VECTOR_WORDS // TILE
@@ -145,20 +146,12 @@ class Products(Steps):
         return {"drain": w["product.written_o"], "send": drained}
 
 
-def register(scope, name):
-    """Find a register. In a mutant's netlist it lies further down."""
-    if hasattr(scope, name):
-        return scope[name]
-    below = (register(each, name) for each in scope if isinstance(each, HierarchyObject))
-    return next((each for each in below if each is not None), None)
-
-
 class LongProduct(Products):
     """One product, whose count of cycles is preloaded again and again, just below a carry."""
 
     def __init__(self, dut):
         super().__init__(iter([(job(any_beats()), {})]))
-        self.counter = register(dut, "cycles_q")
+        (self.counter,) = inside(dut, "cycles_q")
         self.preloads = [carry_into(bit % 32, 32) - 1 for bit in range(4 * 32)]
 
     def may_end(self):

@@ -10,7 +10,8 @@ import pytest
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.bitfields import Layout
 from argot_rtl.spec.kernels.hmatrix import SEGMENT, TILE, VECTOR_WORDS
-from tb.shell.plans import carry_into, chance, follow, next_case
+from tb.support.case_lists import follow, next_case
+from tb.support.draws import carry_into, chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import any_size
 from tb.support.wires import random_word

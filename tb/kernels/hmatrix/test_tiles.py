@@ -8,7 +8,7 @@ import pytest
 
 from argot_rtl.spec.bitfields import Field, Layout
 from argot_rtl.spec.kernels.hmatrix import SEGMENT, TILE
-from tb.shell.plans import chance
+from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 from tb.support.wires import Wires, random_word

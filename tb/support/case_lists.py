@@ -1,7 +1,5 @@
 """For benches of rules whose stimulus works through a list of cases, however long they take."""
 
-import random
-
 import pytest
 
 from tb.support.wires import Wires
@@ -25,15 +23,6 @@ async def follow(dut, model):
         await Wires(dut).check(model.rules, model.stimulus, MOST_CYCLES)
 
 
-def chance(probability):
-    return random.random() < probability
-
-
 def neighbours(value, width):
     """Return the values that differ from this one in a single bit."""
     return [value ^ 1 << bit for bit in range(width)]
-
-
-def carry_into(bit, width):
-    """Return a random number that a count reaches by a carry into this bit."""
-    return (random.getrandbits(width - bit) | 1) << bit
