@@ -33,7 +33,7 @@ class Splitter:
         rest = (1 << self.bit) * chance(0.8) + random.choice([0, 1, random.randrange(self.step)])
         dwords = (rest + self.step * random.randrange(3)) % 2**dma.TRANSFER_DWORDS_WIDTH
         stalls = self.bit % 8 == 7 and self.flying < self.limit and self.unsent
-        chance = 0.4 if self.sent > 2 else 0.05
+        failures = 0.4 if self.sent > 2 else 0.05
         return {
             "rst_ni": next(self.awake),
             "transfer_source_i": address_before_a_carry(),
@@ -41,7 +41,7 @@ class Splitter:
             "transfer_dwords_i": dwords,
             "descriptor_ready_i": chance(0.7),
             "status_valid_i": bool(self.flying or not self.busy) and not stalls and chance(0.6),
-            "status_data_i": random_word(KERNEL_STATUS, error=error_code(chance)),
+            "status_data_i": random_word(KERNEL_STATUS, error=error_code(failures)),
             "channel_up_i": not chance(0.04 if self.unsent else 0.15),
         }
 

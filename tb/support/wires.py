@@ -61,7 +61,7 @@ def _inner_ports(scope, prefix=""):
     for each in (each for each in scope if isinstance(each, _SCOPES)):
         name = each._name.strip("\\ ")
         longer = prefix + re.sub(r"\b[gu]_", "", name) + "."
-        if isinstance(each, HierarchyArrayObject) or re.fullmatch("[gu]_(netlist|source)", name):
+        if isinstance(each, HierarchyArrayObject) or re.fullmatch("[gu]_(netlist|original)", name):
             found |= _inner_ports(each, prefix)
         elif re.search(r"\bu_(?!assert)", name):
             found |= _own_ports(each, longer)

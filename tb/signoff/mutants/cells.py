@@ -107,8 +107,8 @@ def text(path: Path, mutants: Sequence[Mutant]) -> str:
     wrapper = f"""{source.partition(END_OF_PORTS)[0]}{END_OF_PORTS}{selector(module)}
   if ({same}) begin : g_netlist
     netlist_of_{module} u_netlist (.selected({_SELECTOR_BITS}'(mutant)), .*);
-  end else begin : g_source
-    source_of_{module} {f"#({passed})" if passed else ""} u_source (.*);
+  end else begin : g_original
+    source_of_{module} {f"#({passed})" if passed else ""} u_original (.*);
   end
 endmodule
 """
