@@ -21,6 +21,8 @@ CYCLES, WARM_UP = 240, 4
 _MOODS = (0.1, 0.5, 0.9), (0.15,), (0.5,), (0.85,)
 """The chances that a single bit is 1. In some stretches one term decides a wide OR or AND."""
 _SCOPES = HierarchyObject, HierarchyArrayObject
+_KNOWN = str.maketrans("XZ", "00")
+"""An unknown bit is read as zero."""
 _PORT = re.compile(r"(.*)_n?([io])")
 
 
@@ -90,18 +92,19 @@ class Wires:
     def __init__(self, dut, hollow=True):
         self._handles = _own_ports(dut) | (_inner_ports(dut) if hollow else {})
         self._widths = {name: len(handle) for name, handle in self._handles.items()}
+        self._ports = {name: Bits(self, name, 0, width) for name, width in self._widths.items()}
         self._loads = {name for name in self._handles if name.endswith("i") == ("." in name)}
         self._drivers = dict.fromkeys(sorted(self._handles.keys() - self._loads))
         self.values, self._expected, self._history = {}, {}, []
 
     def __call__(self, name):
-        return name if isinstance(name, Bits) else Bits(self, name, 0, self._widths[name])
+        return name if isinstance(name, Bits) else self._ports[name]
 
     def __contains__(self, name):
         return name in self._widths
 
     def __getitem__(self, name):
-        return int(self(name))
+        return int(name) if isinstance(name, Bits) else self.values[name]
 
     def __setitem__(self, load, value):
         """Expect a load to have a value, or that of a port. None leaves it to other benches.
@@ -171,15 +174,16 @@ class Wires:
             if (cycle + WARM_UP) % 20 == 0:
                 choices = next(moods)
                 leans = {name: random.choice(choices) for name in self._drivers}
+            inputs = {}
             for name in self._drivers:
                 lean = 0.9 if name.startswith("rst_") else leans[name]
                 moves = cycle >= 0 and name not in clocks
-                self._handles[name].value = _noise(self._widths[name], lean) * moves
-            for name, value in stimulus().items() if cycle >= 0 else ():
+                inputs[name] = _noise(self._widths[name], lean) * moves
+            for name, value in (inputs | (stimulus() if cycle >= 0 else {})).items():
                 self._handles[name].value = value
             await Timer(1, "ns")
             seen = {name: str(handle.value) for name, handle in self._handles.items()}
-            self.values = {name: int(re.sub("[^1]", "0", text), 2) for name, text in seen.items()}
+            self.values = {name: int(text.translate(_KNOWN), 2) for name, text in seen.items()}
             if cycle >= 0:
                 self._expected = {}
                 diagram(self)
