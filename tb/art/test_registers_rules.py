@@ -73,6 +73,11 @@ class Map:
             yield access(next(turns))
         for address in self.words:
             yield access(address, control_write_i=1, busy_i=0)
+            # A start clears `refused`, and a write to this word alone must then set it.
+            start = {"control_write_i": 1, "control_writedata_i": COMMAND.pack(start=1)}
+            yield access(AT["command"], busy_i=0, **start)
+            yield access(address, control_write_i=1, busy_i=1)
+            yield access(AT["status"], control_read_i=1)
         # An address that is one bit away from a register's must not reach that register.
         for bit in range(CONTROL_ADDRESS_WIDTH):
             for address in *used, AT["status"]:

@@ -1,5 +1,6 @@
 """argot_sweep against its block diagram, with one of each part and with several."""
 
+import random
 from itertools import pairwise
 from math import prod
 
@@ -8,8 +9,9 @@ import pytest
 
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.records import PASS, PLAN, VISIT
+from tb.support.draws import chance, near
 from tb.support.hollow import ALL_MODULES
-from tb.support.wires import Wires
+from tb.support.wires import Wires, random_word
 
 FACE_PAIR = 0b11
 
@@ -114,9 +116,17 @@ def diagram(w):
     cells(w, movers, geometry + 1, clients)
 
 
+def stimulus():
+    """Make many first visits of an octant, in which one axis alone lacks walls."""
+    if chance(0.4):
+        return {}
+    walls = VISIT.largest("walls") ^ random.randrange(4) << 2 * random.randrange(3)
+    return {"visits.visit_data_o": random_word(VISIT, steps=0, walls=walls), "linked_i": near(0, 3)}
+
+
 @cocotb.test(timeout_time=1, timeout_unit="us")
 async def the_wires_follow_the_diagram(dut):
-    await Wires(dut).check(diagram)
+    await Wires(dut).check(diagram, stimulus)
 
 
 @pytest.mark.simulators("icarus")

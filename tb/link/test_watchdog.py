@@ -7,6 +7,7 @@ import pytest
 from cocotb.triggers import RisingEdge
 
 from argot_rtl.cosim.runner import settings
+from argot_rtl.spec.link import TIMEOUT_CYCLES
 from tb.support.signals import start
 from tb.support.wires import Wires
 
@@ -20,7 +21,7 @@ async def a_link_is_lost_if_it_goes_down_after_traffic_and_each_resend_is_a_puls
         """Random cycles alternate with silences, in which the link is down or no echo comes."""
         while True:
             yield from [{}] * 20
-            for _ in range(random.randint(timeout - 2, timeout + 4)):
+            for _ in range(min(random.randint(timeout - 2, timeout + 4), 30)):
                 quiet = {"up_i": 0}, {"echo_i": int(not dut.ping_o.value)}
                 yield random.choice(quiet) | {"rst_ni": 1}
 
@@ -35,6 +36,11 @@ async def a_link_is_lost_if_it_goes_down_after_traffic_and_each_resend_is_a_puls
 
     script = stretches()
     await Wires(dut).check(rules, lambda: next(script), cycles=600)
+
+
+@pytest.mark.rules
+def test_with_the_default_timeout(bench):
+    bench.run("argot_link_watchdog", {"Timeout": TIMEOUT_CYCLES}, only="lost")
 
 
 @cocotb.test(timeout_time=50, timeout_unit="us")

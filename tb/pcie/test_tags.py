@@ -17,6 +17,8 @@ from tb.support.wires import Wires
 
 TICKS_PER_TIMEOUT = 4
 
+CYCLES = 4000
+
 
 @dataclass
 class Request:
@@ -41,7 +43,9 @@ class Tags:
 
     def __init__(self):
         self.count, self.timeout = settings()["Tags"], settings()["TimeoutCycles"]
-        self.limit, self.seen, self.resets = self.count, Counter(), resets(3600, 400, gap=25)
+        self.limit, self.seen, self.expires = self.count, Counter(), self.timeout < CYCLES
+        # If no request expires within the run, only a reset frees the tags of those that are lost.
+        self.resets = resets(CYCLES - 400 if self.expires else 0, 400, gap=25)
         self.recent = deque([0], 3)
         self.reset()
 
@@ -154,8 +158,8 @@ class Tags:
 @cocotb.test(timeout_time=20, timeout_unit="us")
 async def a_tag_is_free_only_when_the_mover_and_pcie_have_finished_with_it(dut):
     tags = Tags()
-    await Wires(dut).check(tags.rules, tags.stimulus, cycles=4000)
-    assert tags.seen[2], "no request was given up"
+    await Wires(dut).check(tags.rules, tags.stimulus, cycles=CYCLES)
+    assert tags.seen[2] or not tags.expires, "no request was given up"
 
 
 @cocotb.test(timeout_time=10, timeout_unit="ms")
@@ -185,6 +189,7 @@ def test_few_tags(bench):
 
 
 @pytest.mark.rules
-def test_ticks_of_more_than_16_bits(bench):
+@pytest.mark.parametrize("only", ["free", "long"])
+def test_ticks_of_more_than_16_bits(bench, only):
     timeout = TICKS_PER_TIMEOUT * (2**16 + 1)
-    bench.run("argot_mover_tags", {"Tags": 2, "TimeoutCycles": timeout}, only="long")
+    bench.run("argot_mover_tags", {"Tags": 2, "TimeoutCycles": timeout}, only=only)

@@ -12,7 +12,7 @@ from tb.support.yosys import abc, yosys
 
 LARGEST_TO_FLATTEN = 100_000
 """In bytes of Verilog. In a larger design, only the module's own logic is looked at."""
-LARGEST_TO_COMPARE, LARGEST_FOR_INDUCTION, LARGEST_FOR_REACHABILITY = 1_000_000, 150_000, 100_000
+LARGEST_TO_COMPARE, LARGEST_FOR_INDUCTION, LARGEST_FOR_REACHABILITY = 4_000_000, 150_000, 100_000
 """In bytes of RTLIL."""
 MOST_BITS_OF_MEMORY = 2_048
 """Up to this size, a RAM's bits count as registers. A larger one must get the same inputs."""
