@@ -8,17 +8,12 @@ import pytest
 
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.records import PASS
+from tb.support.draws import in_turn
 from tb.support.hollow import ALL_MODULES
 from tb.support.stimulus import packed
 from tb.support.wires import Wires, random_word
 
 FACES = 6
-
-
-def in_any_order(items):
-    """Yield all the items, again and again, each time in a new order."""
-    while True:
-        yield from random.sample(items, len(items))
 
 
 class Array:
@@ -38,7 +33,8 @@ class Array:
         ]
         self.readies = [f"pe[{pe}].queue.in_ready_o" for pe in self.pes]
         self.readies += [edge + "pass_ready_o" for *_, edge in self.edges]
-        self.accepted, self.holders, self.read = False, [], [0] * self.ports
+        self.accepted, self.holders = False, []
+        self.read = [None] * self.ports  # A port's register has no reset.
 
     def neighbour(self, pe, face):
         place = list(self.places[pe])
@@ -50,14 +46,14 @@ class Array:
         bits = PASS.span("layer")[1]
         flips = [0] * 4 + [1 << bit for bit in range(self.side.bit_length() - 1, bits)]
         slabs = [(axis, slab) for axis in range(3) for slab in range(self.shape[axis])]
-        for (axis, slab), flip in in_any_order(list(itertools.product(slabs, flips))):
+        for (axis, slab), flip in in_turn(itertools.product(slabs, flips)):
             layer = slab * self.side + random.randrange(self.side) ^ flip
             yield {"pass_data_i": random_word(PASS, axis=axis, layer=layer)}
 
     def handshakes(self):
         """Yield each pass until it is taken. Many first wait, each for just one reason."""
         ready = dict.fromkeys([*self.readies, "rst_ni", "pass_valid_i"], 1)
-        reasons = in_any_order(list(ready))
+        reasons = in_turn(ready)
         for offer in self.offers():
             if random.random() < 0.5:
                 yield ready | offer | {next(reasons): 0}
@@ -72,7 +68,7 @@ class Array:
             signs += [{name + "pe.busy_o": 1 << bank} for bank in (0, 1)]
             signs += [{name + "queue.out_valid_o": 1, fill: 1}] * 4
         idle = {name: 0 for sign in signs for name in sign}
-        return in_any_order([idle | sign for sign in signs] + [idle] * 4 + [{}] * 12)
+        return in_turn([idle | sign for sign in signs] + [idle] * 4 + [{}] * 12)
 
     def cell_accesses(self):
         width = self.w("cell_index_i").width // self.ports

@@ -41,7 +41,8 @@ class Pipeline:
     """The segments by their age in cycles. A reset drops them, and leaves their bank bits."""
 
     def __init__(self):
-        self.flying, self.banks, self.ray, self.traffic = set(), [0] * (IN_FLIGHT + 1), 0, traffic()
+        self.flying, self.traffic = set(), traffic()
+        self.banks, self.ray = [None] * (IN_FLIGHT + 1), None  # Their registers have no reset.
 
     def stimulus(self):
         issues, bank, resets = next(self.traffic)
@@ -75,7 +76,8 @@ class Pipeline:
             if age != DEPTH_READ:
                 w[f"{name}.data_i"], address = address, w[f"{name}.data_o"]
             w[f"cells.{enable}_i"] = age in self.flying
-            w[f"cells.{name}_i"] = self.banks[age] * settings()["Side"] ** 3 + address
+            port = w(f"cells.{name}_i")
+            w[port[:-1]], w[port[-1:]] = address, self.banks[age]
 
     def bands(self, w):
         bands, dropped = settings()["Bands"], 24 - settings()["Significand"]
@@ -86,7 +88,8 @@ class Pipeline:
             for name in "a", "b":
                 w[w(f"cells.{name}_i").part(index, bands)] = f"{band}{name}_o"
             w[band + "length_i"], w[band + "weight_i"] = "length.data_o", "weight.data_o"
-            w[band + "ray_i"] = self.ray >> index * (32 - dropped) << dropped
+            ray = None if self.ray is None else self.ray >> index * (32 - dropped) << dropped
+            w[band + "ray_i"] = ray
             w[w("out_data_o").part(index, bands)] = w(band + "ray_o")[dropped:]
 
     def rays(self, w):
