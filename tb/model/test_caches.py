@@ -69,6 +69,24 @@ def test_a_damaged_or_deleted_build_is_made_again(tmp_path, monkeypatch, left):
     assert (library().read_bytes(), len(builds)) == (b"program", 2)
 
 
+def test_a_build_is_not_kept_if_its_source_changed_meanwhile(tmp_path, monkeypatch):
+    monkeypatch.setenv("ARGOT_CACHE", str(tmp_path / "cache"))
+    source, design = tmp_path / "argot_gate.sv", Design("argot_gate", folders=(tmp_path,))
+
+    def build(folder):
+        (folder / "copy").write_text(source.read_text())
+
+    def edit_and_build(folder):
+        source.write_text("module argot_gate; wire edited; endmodule")
+        build(folder)
+
+    source.write_text("module argot_gate; endmodule")
+    with pytest.raises(ToolError, match="argot_gate changed during its build"):
+        design.built("recipe", edit_and_build)
+    source.write_text("module argot_gate; endmodule")
+    assert (design.built("recipe", build) / "copy").read_text() == source.read_text()
+
+
 def test_builds_and_sources_under_a_space_get_paths_without_one(tmp_path, monkeypatch):
     spaced = tmp_path / "my work"
     spaced.mkdir()

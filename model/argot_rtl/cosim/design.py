@@ -12,6 +12,7 @@ from stat import S_IXUSR
 from filelock import FileLock
 
 from argot_rtl.cosim.spaceless import alias, stand_in, user_cache
+from argot_rtl.errors import ToolError
 from argot_rtl.spec.sources import INSTALLED, RTL, needed_by
 
 __all__ = ["ASSERTIONS", "NO_POWER_UP_VALUES", "RTL", "Design", "cache_folder"]
@@ -56,12 +57,11 @@ class Design:
         The folder is named by a hash of the sources, the parameters and `repr(recipe)`, so the
         recipe must include everything else that affects the build, such as flags and versions.
         If several processes need the same build, one makes it and the others wait.
-        A build whose programs have since been damaged or deleted is made again.
+        A build whose programs have since been damaged or deleted is made again, and one during
+        which a source changed is not kept.
         """
-        digest = hashlib.sha256(repr((self.top, sorted(self.parameters.items()), recipe)).encode())
-        for path in self.sources():
-            digest.update(path.read_bytes())
-        folder = cache_folder() / f"{self.top}-{digest.hexdigest()[:16]}"
+        name = self._name_of_build(recipe)
+        folder = cache_folder() / name
         finished = folder / "finished"
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
@@ -69,8 +69,16 @@ class Design:
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir()
                 build(folder)
+                if self._name_of_build(recipe) != name:
+                    raise ToolError(f"a source of {self.top} changed during its build: run again")
                 finished.write_bytes(_checksums(folder))
         return folder
+
+    def _name_of_build(self, recipe: object) -> str:
+        digest = hashlib.sha256(repr((self.top, sorted(self.parameters.items()), recipe)).encode())
+        for path in self.sources():
+            digest.update(path.read_bytes())
+        return f"{self.top}-{digest.hexdigest()[:16]}"
 
 
 def _checksums(folder: Path) -> bytes:
