@@ -3,6 +3,7 @@
 import os
 import signal
 from pathlib import Path
+from unittest.mock import Mock
 
 import cocotb
 import pytest
@@ -113,3 +114,22 @@ def test_a_run_of_pytest_resumes_after_the_tests_that_passed(tmp_path, monkeypat
     for _ in range(2):
         verdict, properties = pytest_run.run_tests(tmp_path / "tb", jobs=0)
         assert (verdict.value, verdict.met, properties) == ("2", True, [("seen", [1])])
+
+
+def test_a_pass_is_not_kept_if_a_source_changed_before_it(tmp_path, monkeypatch):
+    """The run is stopped, so that nothing can clean up after it."""
+    (tmp_path / "tb").mkdir()
+    (tmp_path / "tb" / "source.txt").write_text("as hashed")
+    (tmp_path / "tb" / "test_edits.py").write_text(
+        "from pathlib import Path\n"
+        "def test_edits():\n"
+        "    Path('tb/source.txt').write_text('edited')\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(ledger.ROOT))
+    monkeypatch.setattr(ledger, "code_of", lambda *_: ())
+    monkeypatch.setattr(ledger, "ROOT", tmp_path)
+    monkeypatch.setattr(ledger, "refuse_changes", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        pytest_run.run_tests(tmp_path / "tb", jobs=0)
+    assert (tmp_path / "tb" / "source.txt").read_text() == "edited"
+    assert not list(ledger.FOLDER.rglob("*.json"))

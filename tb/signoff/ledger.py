@@ -50,10 +50,18 @@ def _short(value: object) -> str:
 
 
 def fingerprint(*paths: Path) -> str:
-    """Return a hash of the names and contents of these files, and of all files in these folders."""
+    """Return a hash of the names and contents of these files, and of all files in these folders.
+
+    Each file is read only once in a run.
+    """
     files = list(_files(paths))
     _hashed.update({file: _digest(file) for file in files if file not in _hashed})
     return _short([(file.name, _hashed[file]) for file in files])
+
+
+def present_fingerprint(*paths: Path) -> str:
+    """Return the fingerprint of the files as they are now."""
+    return _short([(file.name, _digest(file)) for file in _files(paths)])
 
 
 @cache

@@ -18,6 +18,8 @@ from tb.support.report.signoff import Figure
 
 _RECORDS = "ARGOT_PASSED_TESTS"
 """The environment variable that tells the plugin where the records are."""
+_SOURCES = "ARGOT_TESTED_SOURCES"
+"""This one has the fingerprint under which they are kept, and then the paths that it covers."""
 _WORKER = "PYTEST_XDIST_WORKER"
 
 
@@ -26,18 +28,16 @@ def run_tests(path: Path, jobs: int, *options: str) -> tuple[Figure, list[tuple[
     folder = path if path.is_dir() else path.parent
     names = (each.relative_to(ledger.ROOT).with_suffix("") for each in sorted(folder.glob("*.py")))
     code = ledger.code_of("tb.support.regression", *(".".join(name.parts) for name in names))
-    records = ledger.work_folder("pytest", path.name, ledger.fingerprint(RTL, folder, *code))
+    sources = RTL, folder, *code
+    fingerprint = ledger.fingerprint(*sources)
+    records = ledger.work_folder("pytest", path.name, fingerprint)
     command = [sys.executable, "-m", "pytest", path, "-q", "-n", str(jobs), "-p", __name__]
     command += options
-    environment = os.environ | {_RECORDS: str(records)}
+    hashed = json.dumps([fingerprint, *map(str, sources)])
+    environment = os.environ | {_RECORDS: str(records), _SOURCES: hashed}
     environment.pop(_WORKER, None)  # The caller may itself be a worker of another pytest.
     done = subprocess.run(command, cwd=ledger.ROOT, env=environment)
-    try:
-        ledger.refuse_changes()
-    except ledger.ToolError:
-        for record in records.glob("*.json"):
-            record.unlink()
-        raise
+    ledger.refuse_changes()
     passed = [json.loads(record.read_text()) for record in sorted(records.glob("*.json"))]
     whole = done.returncode in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
     value = f"{len(passed)}" if whole else f"{len(passed)}, and others fail"
@@ -59,4 +59,7 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
     if report.failed:
         _record(report.nodeid).unlink(missing_ok=True)
     elif report.when == "call" and report.passed:
+        fingerprint, *paths = json.loads(os.environ[_SOURCES])
+        if ledger.present_fingerprint(*map(Path, paths)) != fingerprint:
+            pytest.exit("the sources changed during the run")
         ledger.store(_record(report.nodeid), report.user_properties)
