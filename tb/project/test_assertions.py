@@ -30,6 +30,13 @@ def test_a_broken_promise_fails_a_bench_that_checks_nothing(name, tmp_path):
     ]
 
 
+def test_a_broken_promise_in_the_soak_names_its_seed(tmp_path):
+    simulation = Simulation(Design("argot_channel", {"Width": 32, "Depth": 2}), "icarus", 1)
+    settings = {"bench": __name__, "seeds": [7]}
+    (outcome,) = simulation.run("tb.signoff.many_seeds", tmp_path / "run", extra=settings)
+    assert outcome.name == "seed 7: claims_a_word_from_an_empty_channel"
+
+
 def test_synthesis_sees_no_assertion():
     for path in set(RTL.rglob("*.sv")) - {RTL / "common" / "argot_assert.sv"}:
         seen = re.sub(r"`ifdef ARGOT_ASSERTIONS\n[^`]*`endif", "", path.read_text())

@@ -21,11 +21,12 @@ from argot_rtl.cosim.runner import SETTINGS_VARIABLE
 SIMULATORS = {"icarus": tools.ICARUS, "verilator": tools.VERILATOR}
 _TIMESCALE = ("1ns", "1ps")
 _LOG_LINES_SHOWN = 40
-_TEST_STARTS = re.compile(rb"cocotb.regression +running (\S+)")
+_TEST_STARTS = re.compile(rb"cocotb.regression +running (.+) \(\d+/\d+\)")
 _ASSERTION_FAILS = re.compile(rb"RTL assertion failed: .*")
 
 _ICARUS_FLAGS = ("-Wimplicit", NO_POWER_UP_VALUES, ASSERTIONS)
-_OPTIMISE = "-O1"
+_OPTIMISE, _OPTIMISE_RUNTIME = "-O1", "-O2"
+"""For a design, and for Verilator's runtime, which is compiled once and polls in every cycle."""
 _EMPTY = Design("argot_empty", folders=(Path(__file__).parent,))
 _HEADERS = '#include "verilated.h"\n#include "verilated_dpi.h"\n#include "verilated_vpi.h"\n'
 
@@ -126,7 +127,8 @@ class Simulation:
         if self.simulator == "icarus":
             recipe = versions, _ICARUS_FLAGS, self.build_flags, bound, self.waves
             return self.design.built(recipe, self._build_with_icarus)
-        flags = self._verilator_flags(), _opened_signals(self.design), _OPTIMISE, _HEADERS
+        compiler = _OPTIMISE, _OPTIMISE_RUNTIME, _HEADERS
+        flags = self._verilator_flags(), _opened_signals(self.design), compiler
         recipe = versions, verilator.recipe(self.design), flags, bound, self.waves
         return self.design.built(recipe, self._build_with_verilator)
 
@@ -154,7 +156,7 @@ class Simulation:
             purpose, variables = "cocotb", _use_headers(common)
         top_only = folder / "top_only.vlt"
         top_only.write_text(_opened_signals(self.design))
-        environment = verilator.build_environment(**variables)
+        environment = verilator.build_environment(OPT_GLOBAL=_OPTIMISE_RUNTIME, **variables)
         with verilator.logged_build(self.design, purpose):
             controls = [verilator.write_control(self.design, folder), top_only]
             self._compile(folder, controls, self._verilator_flags(), environment)
