@@ -39,13 +39,24 @@ def test_a_crash_fails_the_soak_but_is_tried_again(tmp_path, monkeypatch):
     assert [soak.one_run(recipe, 1, "icarus") for _ in range(3)] == ["killed", None, None]
 
 
-def test_the_soak_has_each_bench_once_also_if_only_icarus_runs_it():
-    tests = {"verilator": ["both[v-1]", "both[v-2]"], "icarus": ["both[i-1]", "lone[i]"]}
-    found = soak.by_bench(lambda name: [SimpleNamespace(test=each) for each in tests[name]])
-    assert {name: (runs_on, len(variants)) for name, (runs_on, variants) in found.items()} == {
-        "both": ("verilator", 2),
-        "lone": ("icarus", 1),
+def test_the_soak_has_each_case_once_also_if_only_icarus_runs_it():
+    tests = {
+        "verilator": ["both[verilator-1]"],
+        "icarus": ["both[icarus-1]", "both[icarus-2]", "lone[icarus]"],
     }
+    found = soak.by_bench(lambda name: [SimpleNamespace(test=each) for each in tests[name]])
+    assert {name: [(r.test, runs_on) for r, runs_on in each] for name, each in found.items()} == {
+        "both": [("both[verilator-1]", "verilator"), ("both[icarus-2]", "icarus")],
+        "lone": [("lone[icarus]", "icarus")],
+    }
+
+
+@pytest.mark.parametrize("count", [1, 3, 10, 11, 80])
+def test_the_soak_gives_a_bench_all_seeds_and_leaves_out_no_parameters(monkeypatch, count):
+    monkeypatch.setattr(soak, "with_seeds", lambda recipe, seeds: (recipe, seeds))
+    runs = [run for run, *_ in soak.in_turns([(n, "icarus") for n in range(count)], range(5, 105))]
+    assert {recipe for recipe, _ in runs} == set(range(count))
+    assert {seed for _, seeds in runs for seed in seeds} == set(range(5, 105))
 
 
 def test_a_whole_soak_meets_every_figure_if_no_run_fails():

@@ -5,6 +5,7 @@ import shlex
 import shutil
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from math import ceil
 
 from argot_rtl.spec import generate
@@ -26,7 +27,9 @@ def one_run(recipe, seed, simulator):
 
     def work(folder):
         failure = recipe.run(folder, seed, simulator=simulator)["failure"]
-        if not failure:
+        if failure:  # The summary may be hours away.
+            print(f"\nfailed: {replay(recipe, seed, failure)}", flush=True)
+        else:
             shutil.rmtree(folder)
         return failure
 
@@ -51,14 +54,23 @@ def replay(recipe, seed, failure):
 
 
 def by_bench(recipes):
-    """Return {bench: (its simulator, its sets of parameters)}. Verilator is preferred."""
+    """Return {bench: [(a set of its parameters, the simulator)]}. Verilator is preferred."""
     found = {}
     for simulator in "verilator", "icarus":
         for recipe in recipes(simulator):
-            runs_on, variants = found.setdefault(recipe.test.partition("[")[0], (simulator, []))
-            if runs_on == simulator:
-                variants.append(recipe)
-    return found
+            bench, _, case = recipe.test.partition("[")
+            variants = found.setdefault(bench, {})
+            variants.setdefault(case.replace(simulator, ""), (recipe, simulator))
+    return {bench: list(variants.values()) for bench, variants in found.items()}
+
+
+def in_turns(variants, seeds):
+    """Yield the runs of a bench. It gets all the seeds, and each set of parameters at least one."""
+    for turn, first in enumerate(range(0, len(seeds), SEEDS_IN_A_RUN)):
+        recipe, simulator = variants[turn % len(variants)]
+        yield with_seeds(recipe, seeds[first : first + SEEDS_IN_A_RUN]), seeds[first], simulator
+    for recipe, simulator in variants[ceil(len(seeds) / SEEDS_IN_A_RUN) :]:
+        yield with_seeds(recipe, seeds[:1]), seeds[0], simulator
 
 
 def run(options):
@@ -73,12 +85,10 @@ def run(options):
         controller, module="tb.dma.marathon", settings={"descriptors": DESCRIPTORS_IN_A_RUN}
     )
     runs = seeds(DESCRIPTORS / DESCRIPTORS_IN_A_RUN if "dma" in options.only else 0)
-    tasks = [
-        (with_seeds(variants[turn % len(variants)], some), some[0], simulator)
-        for turn, first in enumerate(range(0, len(seeds(SEEDS)), SEEDS_IN_A_RUN))
-        for some in [seeds(SEEDS)[first : first + SEEDS_IN_A_RUN]]
-        for simulator, variants in chosen.values()
-    ]
+    # The benches take turns too, so that each of them has run early on.
+    turns = zip_longest(*(in_turns(variants, seeds(SEEDS)) for variants in chosen.values()))
+    tasks = [task for turn in turns for task in turn if task]
+    cases, tried = sum(map(len, known.values())), len({recipe.test for recipe, *_ in tasks})
     tasks += [(recipe, seed, "icarus") for seed in seeds(SEEDS_ON_ICARUS) for recipe in tops]
     tasks += [(marathon, seed, "verilator") for seed in runs]
     failures = ledger.in_parallel(one_run, tasks, options.jobs, "runs")
@@ -93,7 +103,8 @@ def run(options):
     faulty = sum(len(r.settings["seeds"]) for r, *_ in tasks if r.settings.get("bench") == CARDS)
     figures = [
         Figure("Benches", f"{len(chosen)} of {len(known)}", "all", len(chosen) == len(known)),
-        Figure("Seeds of each", str(each), f"{SEEDS}", each >= SEEDS),
+        Figure("Sets of parameters", f"{tried} of {cases}", "all", tried == cases),
+        Figure("Seeds of each bench", str(each), f"{SEEDS}", each >= SEEDS),
         Figure("Tops watched for X", f"{len(watched)}", f"{len(TOPS)}", watched == set(TOPS)),
         Figure("Seeds of whole jobs with PCIe faults", str(faulty), f"{SEEDS}", faulty >= SEEDS),
         Figure("Descriptors", f"{sent:,}", f"{DESCRIPTORS:,}", sent >= DESCRIPTORS),
@@ -103,6 +114,7 @@ def run(options):
         f"The block benches, from seed {options.seed} on, with synchronisers that "
         "slip and resets at any time. A simulation runs "
         f"{SEEDS_IN_A_RUN} seeds in a row, and a bench's sets of parameters take turns. "
+        "A set that gets no turn runs on one seed. "
         f"The tops also run on Icarus for {len(seeds(SEEDS_ON_ICARUS))} seeds, with no output X."
     )
     tables = [Table("Failures", ["Replay", "Message"], rows)] if rows else []
