@@ -3,6 +3,7 @@
 import pytest
 
 from argot_rtl.spec.card import HARD_IPS
+from tb.pcie.cards.accident_cases import *  # noqa: F403
 from tb.pcie.cards.bar_cases import *  # noqa: F403
 from tb.pcie.cards.fault_cases import *  # noqa: F403
 from tb.pcie.cards.job_cases import *  # noqa: F403

@@ -1,6 +1,7 @@
 """Jobs that succeed, and the rate of DMA."""
 
 import random
+import re
 
 import cocotb
 from cocotb.triggers import Timer
@@ -9,6 +10,7 @@ from argot_rtl.cosim.runner import settings
 from argot_rtl.host.dma import Table, TableDriver, Transfer
 from argot_rtl.host.driver import Accelerator
 from argot_rtl.spec import card
+from argot_rtl.spec.card_top import AXI_MEMORY
 from argot_rtl.spec.dma import DWORD_BYTES, TABLE_BASE, TABLE_BYTES, Direction
 from tb.dma.traffic import Copy
 from tb.pcie.cards.board import HOST_BASE, CardBoard
@@ -24,7 +26,9 @@ TLP_OVERHEAD = {Direction.READ: 12 + 8, Direction.WRITE: 16 + 8}
 @cocotb.test(timeout_time=200, timeout_unit="us")
 async def a_sweep_from_the_gpu_and_back(dut):
     board = await CardBoard(dut).power_up()
-    for port in card.HARD_IPS[settings()["family"]].ports:
+    # AXI lets a channel's other signals be unknown while it is not valid.
+    handshakes = (each for each in AXI_MEMORY.ports if re.search("valid|ready", each.name))
+    for port in *card.HARD_IPS[settings()["family"]].ports, *handshakes:
         if not port.is_input:
             cocotb.start_soon(never_unknown(getattr(dut, port.name)))
     board.gpu_write_ns = 300  # The MSI takes another way, and would arrive first.
