@@ -1,10 +1,6 @@
 """What the benches of rules of the AXI modules share."""
 
-import cocotb
-from cocotb.triggers import Timer
-
 from argot_rtl.spec.axi import LENGTH_WIDTH, NARROW_BYTES
-from tb.support.wires import Wires
 
 WIDE_BYTES = 2 * NARROW_BYTES
 LONGEST_BURST = 2**LENGTH_WIDTH
@@ -42,16 +38,3 @@ def fifo_crosses(w, channel, source, sink):
     w.join(fifo + "in_", f"{source}_")
     w.join(fifo + "out_", f"{sink}_")
     w.join(fifo + ("in_" if source == "wide" else "out_"), f"wide_{channel}")
-
-
-async def check_crossing(dut, model, cycles):
-    """Check a crossing from a reset on. `Wires` runs no clock that is named as its clocks are."""
-
-    async def run_the_narrow_clock():
-        await Timer(1.5, "ns")
-        while True:
-            dut.narrow_clk_i.value = 1
-            await Timer(2, "ns")
-
-    cocotb.start_soon(run_the_narrow_clock())
-    await Wires(dut).check(model.rules, lambda: model.stimulus() | {"narrow_clk_i": 0}, cycles)

@@ -10,7 +10,6 @@ from argot_rtl.spec.axi import LENGTH_WIDTH, NARROW_BYTES, AxiResp
 from argot_rtl.spec.memory import ADDRESS_WIDTH
 from tb.axi.rules import (
     LONGEST_BURST,
-    check_crossing,
     command_crosses,
     fifo_crosses,
     halves,
@@ -18,6 +17,7 @@ from tb.axi.rules import (
 )
 from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
+from tb.support.wires import Wires
 
 BURSTS, DEPTH = 32, 128
 RESPONSE = 2
@@ -152,18 +152,20 @@ def eager(**inputs):
 
 @cocotb.test(timeout_time=5, timeout_unit="us")
 async def every_beat_is_given_through_outages(dut):
-    await check_crossing(dut, Outages(), cycles=600)
+    outages = Outages()
+    await Wires(dut).check(outages.rules, outages.stimulus, cycles=600)
 
 
 @cocotb.test(timeout_time=5, timeout_unit="us")
 async def a_read_starts_if_all_its_data_has_room(dut):
-    await check_crossing(dut, Crowds(), cycles=450)
+    crowds = Crowds()
+    await Wires(dut).check(crowds.rules, crowds.stimulus, cycles=450)
 
 
 @cocotb.test(timeout_time=5, timeout_unit="us")
 async def the_room_comes_back_beat_by_beat(dut):
     reads = Longest()
-    await check_crossing(dut, reads, cycles=LONGEST_BURST + 50)
+    await Wires(dut).check(reads.rules, reads.stimulus, cycles=LONGEST_BURST + 50)
     assert reads.accepted == 2
 
 

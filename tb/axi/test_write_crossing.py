@@ -8,7 +8,6 @@ import pytest
 from argot_rtl.spec.axi import NARROW_BYTES, AxiResp
 from tb.axi.rules import (
     LONGEST_BURST,
-    check_crossing,
     command_crosses,
     fifo_crosses,
     halves,
@@ -16,6 +15,7 @@ from tb.axi.rules import (
 )
 from tb.support.draws import chance
 from tb.support.hollow import ALL_MODULES
+from tb.support.wires import Wires
 
 BURSTS = 32
 STROBES = 2 * NARROW_BYTES
@@ -140,13 +140,14 @@ class Backlogs(Writes):
 
 @cocotb.test(timeout_time=5, timeout_unit="us")
 async def beats_are_paired_and_every_burst_is_answered_through_outages(dut):
-    await check_crossing(dut, Outages(), cycles=700)
+    outages = Outages()
+    await Wires(dut).check(outages.rules, outages.stimulus, cycles=700)
 
 
 @cocotb.test(timeout_time=5, timeout_unit="us")
 async def the_most_unanswered_bursts_are_all_answered(dut):
     backlogs = Backlogs()
-    await check_crossing(dut, backlogs, cycles=350)
+    await Wires(dut).check(backlogs.rules, backlogs.stimulus, cycles=350)
     assert backlogs.rounds >= 2
 
 

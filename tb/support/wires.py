@@ -167,7 +167,7 @@ class Wires:
 
         `stimulus()` returns the next cycle's values for those drivers that may not be random.
         """
-        clocks = [name for name in self._drivers if name.startswith("clk_")]
+        clocks = [name for name in self._drivers if "clk_" in name and "." not in name]
         namesakes = {name: self._namesake(name) for name in self._loads}
         moods = itertools.cycle(_MOODS)
         for cycle in range(-WARM_UP, cycles):
