@@ -222,6 +222,6 @@ async def a_busy_end_or_a_held_reset_keeps_both_down(dut, cause):
     await rig.settle()
 
 
-@pytest.mark.parametrize("depth", [2, 8])
+@pytest.mark.parametrize("depth", [2, 8, pytest.param(128, marks=pytest.mark.signoff)])
 def test_dual_clock_fifo(bench, depth):
     bench.run("argot_dual_clock_fifo_bench", {"Depth": depth})

@@ -94,15 +94,16 @@ EAGER = {"rst_ni": 1, "halt_i": 0, "transfer_valid_i": 1, "piece_ready_i": 1}
 
 
 @cocotb.test(timeout_time=10, timeout_unit="us")
-async def a_failure_stops_no_later_transfer_however_many_are_open(dut):
-    cutter, most = Cutter(), MOST_TAGS + 2
+@cocotb.parametrize(most=[7, 58, 196, MOST_TAGS + 2])  # Each bit of the count is 1 in some.
+async def a_failure_stops_no_later_transfer_however_many_are_open(dut, most):
+    cutter = Cutter()
 
     def stimulus():
         retires = cutter.finished >= most and cutter.ahead > 0
         transfer = MOVER_TRANSFER.pack(dwords=1)
         return EAGER | {"failed_i": 1, "retired_i": retires, "transfer_data_i": transfer}
 
-    await Wires(dut).check(cutter.rules, stimulus, cycles=11 * most // 2)
+    await Wires(dut).check(cutter.rules, stimulus, cycles=11 * most // 2 + 10)
     assert cutter.finished > most
     assert cutter.ahead <= 1
 
