@@ -7,8 +7,9 @@
 // those of the visit that is being written. In one visit, at most Side rows of rays cross a track for
 // each direction. Each ray is given whole lanes here, though argot_ray_buffer packs them closer.
 //
-// Start:    one pulse. Hold job_i from then on. done_o pulses when the other outputs are valid, and
-//           they stay valid until the next start. It takes about 25 cycles, and under 50 for any job.
+// Start:    one pulse, and no other until done_o. Hold job_i from then on. done_o pulses when the
+//           other outputs are valid, and they stay valid until the next start. It takes about 25
+//           cycles, and under 50 for any job.
 // Reset:    synchronous.
 module argot_planner
   import argot_pkg::*;

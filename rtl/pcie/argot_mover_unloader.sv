@@ -1,7 +1,7 @@
 // Turns the pieces whose data lies in a mover's buffer into beats, one per cycle and without gaps.
 //
 // Errors:   once a piece has an error, all the later pieces of its descriptor get the same. Such a
-//           piece becomes a single beat that carries the error and no data.
+//           piece becomes a single beat that carries the error. Its lanes and data mean nothing.
 // Lanes:    a piece starts at piece_position_i in its slot, and keeps that alignment in its beats.
 //           The lanes that lie outside the piece hold zeros.
 // Latency:  two cycles from a piece to its first beat.

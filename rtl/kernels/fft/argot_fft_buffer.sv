@@ -3,6 +3,7 @@
 // Order:    each side counts its pairs round the ring, and shows that count as its position. From it
 //           the parent works out the index of the pair's first point, which must lie in the same
 //           block. The second point lies `gap` further, where gap is one bit that the index lacks.
+//           A gap is read in the cycle after its index.
 // Banks:    the parity of a point's index selects one of two RAMs. The indices of a pair differ in
 //           one bit, so they never meet in one RAM, whatever the order.
 // Flow:     the parent reserves each pair while room_o is high, and writes it then or at any later

@@ -5,8 +5,9 @@
 // half of the buffer. The second does the same to that half, and writes the result over the input.
 // The two halves of a channelizer on two FPGAs each leave out one transfer.
 //
-// Links:  if one of the job's links is down at any time before the last pass has ended, the job fails.
-//         The kernel then stays busy until it is reset, since a part of a pass is still under way.
+// Links:  the job fails if one of its links is down at any time before the last cycle of its last
+//         pass, or of the exchange that follows it. The kernel then stays busy until it is reset,
+//         since a part of a pass is still under way.
 // Reset:  synchronous. It abandons the job.
 module argot_fft_job
   import argot_fft_pkg::*;
