@@ -1,12 +1,15 @@
 """An assertion in the RTL fails a bench on both simulators, and names what was promised."""
 
 import re
+from pathlib import Path
 
 import cocotb
 import pytest
 from cocotb.triggers import ClockCycles
 
 from argot_rtl.cosim.design import RTL, Design
+from tb.signoff import soak
+from tb.signoff.benches import Recipe
 from tb.support.runner import SIMULATORS, Outcome, Simulation
 from tb.support.signals import POWER_UP_CYCLES, pulse, start
 
@@ -30,11 +33,11 @@ def test_a_broken_promise_fails_a_bench_that_checks_nothing(name, tmp_path):
     ]
 
 
-def test_a_broken_promise_in_the_soak_names_its_seed(tmp_path):
-    simulation = Simulation(Design("argot_channel", {"Width": 32, "Depth": 2}), "icarus", 1)
-    settings = {"bench": __name__, "seeds": [7]}
-    (outcome,) = simulation.run("tb.signoff.many_seeds", tmp_path / "run", extra=settings)
-    assert outcome.name == "seed 7: claims_a_word_from_an_empty_channel"
+def test_the_soak_replays_the_seed_in_which_a_promise_was_broken(tmp_path):
+    design = Design("argot_channel", {"Width": 32, "Depth": 2})
+    recipe = soak.with_seeds(Recipe("channel", __name__, Path(), design, None, {}), [7])
+    failure = recipe.run(tmp_path / "run", 1, simulator="icarus")["failure"]
+    assert soak.replay(recipe, 1, failure) == "make sim TEST=channel SEED=7"
 
 
 def test_synthesis_sees_no_assertion():

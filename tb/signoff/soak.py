@@ -49,7 +49,7 @@ def with_seeds(recipe, seeds):
 def replay(recipe, seed, failure):
     if recipe.module == "tb.dma.marathon":
         return f"{recipe.module} with seed {seed}"
-    own = re.match(r"seed (\d+)", failure)
+    own = re.search(r"\bseed (\d+): ", failure)
     return f"make sim TEST={shlex.quote(recipe.test)} SEED={own[1] if own else seed}"
 
 
