@@ -1,10 +1,11 @@
 """The proofs, with their engines and parameters. docs/developing/formal.md explains each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from argot_rtl.cosim.design import RTL, Design
-from tb.formal.prover import HERE, STEPS, Prover
+from argot_rtl.spec.pcie import COMPLETION_TIMEOUT_CYCLES
+from tb.formal.prover import HERE, SECONDS, STEPS, Prover
 
 
 class Edit(NamedTuple):
@@ -35,7 +36,9 @@ class Proof:
     power_up_values: bool = False
     """Start the reset handshake from these. Its own proof starts from any state."""
     long: bool = False
-    """Leave it to `make formal`, and look twice as far for its covers."""
+    """Leave it to `make formal`, give it more time, and look twice as far for its covers."""
+    covered: bool = True
+    """Look for its covers. If they lie too deep, a smaller proof of the block reaches them."""
 
     @property
     def top(self):
@@ -49,9 +52,9 @@ class Proof:
         models = [HERE / "skewed"] if self.skewed else []
         folders = (RTL, HERE / "rules", HERE / "proofs", *models, scratch)
         design = Design(self.top, self.parameters, folders)
-        steps = 2 * STEPS if self.long else STEPS
+        steps, seconds = (2 * STEPS, 6 * SECONDS) if self.long else (STEPS, SECONDS)
         options = self.free_memories, self.power_up_values, steps, self.block in WITH_ASSERTIONS
-        return Prover(design, folder, self.engine, *options)
+        return Prover(design, folder, self.engine, *options, seconds)
 
 
 WITH_ASSERTIONS = {
@@ -79,6 +82,13 @@ PROOFS = {
         skewed=True,
         power_up_values=True,
     ),
+    "dual_clock_fifo_up_8": Proof(
+        "dual_clock_fifo",
+        "pdr",
+        {"Depth": 8, "PowerUpValues": 1, "Resets": 0},
+        skewed=True,
+        power_up_values=True,
+    ),
     "dual_clock_fifo_2": Proof("dual_clock_fifo", "pdr", {"Depth": 2}, skewed=True),
     "reset_handshake": Proof("reset_handshake", "pdr", skewed=True),
     "channel_2": Proof("channel", "induction", {"Depth": 2}),
@@ -101,7 +111,7 @@ PROOFS = {
     "mover_cutter": Proof("mover_cutter", "induction"),
     "mover_unloader": Proof("mover_unloader", "induction"),
     "mover_stores": Proof("mover_stores", "induction"),
-    "mover_loads": Proof("mover_loads", "pdr"),
+    "mover_loads": Proof("mover_loads", "induction"),
     "registers": Proof("registers", "induction"),
     **{
         f"memory_reader_{n}": Proof("memory_reader", "induction", {"Depth": n}, long=n > 128)
@@ -115,7 +125,7 @@ PROOFS = {
     },
     **{
         f"memory_arbiter_{n}": Proof(
-            "memory_arbiter", "induction", {"Clients": n, "Reads": 2}, edits=NARROW_BEATS
+            "memory_arbiter", "pdr", {"Clients": n, "Reads": 2}, edits=NARROW_BEATS
         )
         for n in (2, 5)
     },
@@ -123,9 +133,29 @@ PROOFS = {
     "axi_bridge": Proof("axi_bridge", "pdr", edits=CLEARED_FIFOS),
     "axi_arbiters": Proof("axi_arbiters", "pdr"),
     "axi_write_crossing": Proof("axi_crossings", "pdr", {"Writes": 1}, free_memories=True),
-    "axi_read_crossing": Proof("axi_crossings", "pdr", {"Writes": 0}, edits=CLEARED_FIFOS),
+    "axi_read_crossing": Proof("axi_crossings", "pdr", {"Writes": 0}),
     "axi_control": Proof("axi_control", "pdr", free_memories=True),
     "link_protocol": Proof("link_protocol", "induction", edits=PROMPT_IDLES),
     "link_resets": Proof("link_resets", "pdr"),
     "link_answers": Proof("link_resets", "pdr", {"Answers": 1}, rules="*answered_before_up.*"),
+}
+
+
+def _larger(name, **parameters):
+    """Return a proof with larger parameters. All but the AXI bridge's are those that ship."""
+    small = PROOFS[name]
+    return replace(small, parameters=small.parameters | parameters, long=True, covered=False)
+
+
+PROOFS |= {
+    **{f"dual_clock_fifo_up_{n}": _larger("dual_clock_fifo_up_8", Depth=n) for n in (16, 32, 128)},
+    "mover_tags_64": _larger("mover_tags", Tags=64, TimeoutCycles=COMPLETION_TIMEOUT_CYCLES),
+    "mover_loads_32": _larger("mover_loads", Slots=32),
+    "memory_arbiter_2x32": _larger("memory_arbiter_2", Reads=32),
+    "memory_arbiter_3x64": _larger("memory_arbiter_2", Clients=3, Reads=64),
+    "axi_bridge_8x16": _larger("axi_bridge", Reads=8, Writes=16),
+    "axi_arbiters_64": _larger("axi_arbiters", Bursts=64),
+    "axi_write_crossing_32": _larger("axi_write_crossing", Bursts=32, Depth=128),
+    "axi_read_crossing_32": _larger("axi_read_crossing", Bursts=32, Depth=128),
+    "axi_control_1024": _larger("axi_control", Timeout=1024),
 }

@@ -16,6 +16,9 @@ STEPS = 80
 
 INDUCTION_DEPTH = 3
 
+CONFLICTS = 10_000_000
+"""The effort after which `scorr` gives up on one of its questions."""
+
 SECONDS = 300
 """A tool's time limit."""
 
@@ -38,6 +41,7 @@ class Prover:
     steps: int = STEPS
     assertions: bool = False
     """Also prove the assertions in the RTL."""
+    seconds: int = SECONDS
 
     def build(self, only="*"):
         """Write the models, with the assertions whose names match `only`."""
@@ -82,8 +86,10 @@ class Prover:
                 f"No output asserted in {steps} frames|Explored all reachable states", log
             )
         else:
-            # scorr proves what is inductive by itself, and may leave pdr nothing to solve.
-            log = self._abc("pdr", "assertions", "scorr; addflop; pdr -t; write_cex -a trace.aiw")
+            # scorr proves what is inductive by itself, and may leave pdr nothing to solve. It takes
+            # one assertion at a time, so it copes with more lemmas than `induction` does.
+            commands = f"scorr -C {CONFLICTS}; addflop; pdr -t; write_cex -a trace.aiw"
+            log = self._abc("pdr", "assertions", commands)
             proved = re.search("Property proved|All outputs solved or timed out in frame 1[.]", log)
         if failure := re.search(r"Output (\d+) of miter .* was asserted in frame (\d+)", log):
             name, step = names[int(failure[1])], failure[2]
@@ -128,8 +134,8 @@ class Prover:
         return self.folder / "trace.vcd"
 
     def _yosys(self, name, *commands):
-        yosys("; ".join(filter(None, commands)), self.folder, name, SECONDS)
+        yosys("; ".join(filter(None, commands)), self.folder, name, self.seconds)
 
     def _abc(self, name, model, commands):
         # `fold` makes an assertion count only while all assumptions have held.
-        return abc(f"read {model}.aig; fold; strash; {commands}", self.folder, name, SECONDS)
+        return abc(f"read {model}.aig; fold; strash; {commands}", self.folder, name, self.seconds)

@@ -26,6 +26,11 @@ BUGS = {
         "write_pointer_is_gray",
         Edit(FIFO, "count ^ (count >> 1)", "count"),
     ),
+    "half_the_ram_is_read": (
+        "dual_clock_fifo_up_8",
+        "words.in_order",
+        Edit(FIFO, "words_q[read_q[AddressWidth-1:0]]", "words_q[read_q[AddressWidth-2:0]]"),
+    ),
     "full_too_late": (
         "dual_clock_fifo_2",
         "words.in_order",

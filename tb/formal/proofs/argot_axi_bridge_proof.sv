@@ -4,14 +4,19 @@ module argot_axi_bridge_proof
   import argot_axi_pkg::*;
   import argot_memory_pkg::*;
   import argot_shell_pkg::*;
-(
+#(
+    parameter int Reads  = 2,
+    parameter int Writes = 2
+) (
     input logic rst_ni,
     input logic high_i, long_i, read_i, write_i, data_i,
     input logic awready_i, wready_i, bvalid_i, arready_i, rlast_i, rvalid_i
 );
+  localparam logic [AddressWidth-1:0] High = 40'h80_0000_0F80;
+
   wire clk_i = 1'b1;
   logic live_i, second_q;  // the next beat is a burst's second
-  logic [1:0] addressed;
+  logic [$clog2(Writes)+1:0] addressed;
   memory_request_t avalon_i;
   memory_response_t avalon_o;
   axi_wide_request_t axi_o;
@@ -19,7 +24,7 @@ module argot_axi_bridge_proof
 
   always_comb begin
     {avalon_i, axi_i} = '0;
-    avalon_i.address = high_i ? 40'h80_0000_0F80 : '0;
+    avalon_i.address = high_i ? High : '0;
     avalon_i.burstcount = long_i ? 2 : 1;
     avalon_i.read = read_i && !write_i && !second_q;
     avalon_i.write = write_i;
@@ -34,16 +39,17 @@ module argot_axi_bridge_proof
   end
 
   argot_first_reset u_reset (.live_o(live_i), .*);
-  argot_axi_bridge #(.Reads(2), .Writes(2)) u_dut (.error_o(), .*);
+  argot_axi_bridge #(.Reads(Reads), .Writes(Writes)) u_dut (.error_o(), .*);
 
-  argot_axi_write_rules #(.DataWidth(8), .BeatBytes(64)) writes (
+  // The memory would accept more bursts than the bridge ever sends.
+  argot_axi_write_rules #(.DataWidth(8), .BeatBytes(64), .Outstanding(2 * Writes)) writes (
       clk_i, rst_ni, live_i,
       axi_o.awaddr, axi_o.awlen, axi_o.awvalid, awready_i,
       axi_o.wdata[7:0], axi_o.wstrb[0], axi_o.wlast, axi_o.wvalid, wready_i,
       2'b00, bvalid_i, axi_o.bready,
       addressed, ,
   );
-  argot_axi_read_rules #(.DataWidth(8), .BeatBytes(64)) reads (
+  argot_axi_read_rules #(.DataWidth(8), .BeatBytes(64), .Outstanding(2 * Reads)) reads (
       clk_i, rst_ni, live_i,
       axi_o.araddr, axi_o.arlen, axi_o.arvalid, arready_i,
       8'h00, 2'b00, rlast_i, rvalid_i, axi_o.rready,
@@ -51,33 +57,127 @@ module argot_axi_bridge_proof
   );
 
   // The order is checked from where the commands leave the input FIFO, which keeps them in order.
-  // Each unanswered read has a place here, oldest first.
-  logic [1:0] reads_q, sent_q, read_high_q, responds, queued, conflicts;
-  logic [1:0][1:0] writes_ahead_q;
-  logic ends;
+  // Reads are numbered there, and the solver chooses one number to watch, which stands for all.
+  typedef logic [$clog2(Reads):0] number_t;
+  number_t taken_q, sent_q, ended_q, watched_q, open, unsent;
+  logic [$bits(addressed)-1:0] writes_ahead_q;
+  logic high_q, responds, watched_open;
 
-  assign responds = 2'(bvalid_i && axi_o.bready);
-  assign ends = rvalid_i && rlast_i;
-  assign queued = {reads_q > 1, reads_q > 0};
-  assign conflicts = queued & (axi_o.awaddr[AddressWidth-1] ? read_high_q : ~read_high_q);
+  assign responds = bvalid_i && axi_o.bready;
+  assign open = taken_q - ended_q;
+  assign unsent = taken_q - sent_q;
+  assign watched_open = live_i && number_t'(watched_q - ended_q) < open;
 
   always_ff @(posedge clk_i) begin
-    for (int place = 0; place < 2; place++) begin
-      automatic int from = ends ? 1 : place;
-      read_high_q[place] <= read_high_q[from];
-      if (writes_ahead_q[from] == '0) writes_ahead_q[place] <= '0;
-      else writes_ahead_q[place] <= writes_ahead_q[from] - responds;
-      if (u_dut.take_read && reads_q == place + ends) begin
-        read_high_q[place] <= u_dut.head.address[AddressWidth-1];
-        writes_ahead_q[place] <= addressed - responds;
-      end
+    watched_q <= watched_q;
+    taken_q <= rst_ni ? taken_q + u_dut.take_read : '0;
+    sent_q <= rst_ni ? sent_q + (axi_o.arvalid && arready_i) : '0;
+    ended_q <= rst_ni ? ended_q + (rvalid_i && rlast_i) : '0;
+    if (writes_ahead_q != '0) writes_ahead_q <= writes_ahead_q - responds;
+    if (u_dut.take_read && taken_q == watched_q) begin
+      high_q <= u_dut.head.address[AddressWidth-1];
+      writes_ahead_q <= addressed - responds;
     end
-    reads_q <= rst_ni ? reads_q + u_dut.take_read - ends : '0;
-    sent_q  <= rst_ni ? sent_q + (axi_o.arvalid && arready_i) - ends : '0;
   end
 
-  argot_rule reads_wait_for_writes (live_i && axi_o.arvalid, writes_ahead_q[sent_q[0]] == '0);
-  argot_rule writes_wait_for_reads (live_i && axi_o.awvalid, conflicts == '0);
+  argot_rule reads_wait_for_writes (
+      live_i && axi_o.arvalid && sent_q == watched_q, writes_ahead_q == '0
+  );
+  argot_rule writes_wait_for_reads (
+      watched_open && axi_o.awvalid, axi_o.awaddr[AddressWidth-1] != high_q
+  );
 
   always_comb both_at_once : cover (live_i && axi_o.awvalid && axi_o.arvalid);
+
+  // Lemmas. `AT is the word at some place in one of the FIFOs, counted from the oldest.
+  `define FIFO(name, fifo, depth) \
+    argot_fifo_lemmas #(depth) name (live_i, fifo.write_q, fifo.read_q, fifo.fill_o, fifo.out_valid_o);
+  `define AT(fifo, depth, place) (place == 0 && fifo.out_valid_o ? fifo.out_data_o \
+      : fifo.words_q[$clog2(depth)'(fifo.read_q+place-fifo.out_valid_o)])
+  `FIFO(lemma_commands, u_dut.u_commands, 4)
+  `FIFO(lemma_reads, u_dut.u_reads, Reads)
+  `FIFO(lemma_writes, u_dut.u_writes, Writes)
+
+  logic [4:0] second;  // the command at this place is a burst's second beat
+  assign second[0] = u_dut.left_q != '0;
+
+  for (genvar i = 0; i < 4; i++) begin : g_command
+    memory_request_t command;
+    logic filled;
+
+    assign command = `AT(u_dut.u_commands, 4, i);
+    assign filled = i < u_dut.u_commands.fill_o;
+    assign second[i+1] = filled ? command.write && !second[i] && command.burstcount == 2 : second[i];
+
+    argot_rule lemma_command (
+        live_i && filled,
+        (command.address == '0 || command.address == High) && command.burstcount inside {1, 2}
+            && command.read != command.write && (command.write || !second[i])
+    );
+  end
+  argot_rule lemma_second (live_i, second[4] == second_q && u_dut.left_q <= 1);
+
+  argot_rule lemma_numbers (
+      live_i,
+      {u_dut.queued_q, u_dut.sent_q} == {taken_q, sent_q} && open <= Reads
+          && u_dut.answered_q == ended_q % Reads && reads.owed_o + unsent + 0 == open
+          && u_dut.u_reads.fill_o == unsent
+  );
+  argot_rule lemma_offer (live_i && u_dut.read_valid, axi_o.araddr[11:6] + axi_o.arlen < 64);
+
+  for (genvar i = 0; i < Reads; i++) begin : g_read
+    logic [AddressWidth-1:0] address;
+    logic [7:0] length;
+    logic stored;
+
+    assign {address, length} = u_dut.u_reads.words_q[i];
+    assign stored = $clog2(Reads)'(i - u_dut.u_reads.read_q) < unsent - u_dut.read_valid;
+
+    argot_rule lemma_read (live_i && stored, address[11:6] + length < 64);
+    argot_rule lemma_open (live_i, u_dut.open_slots[i] == ($clog2(Reads)'(i - ended_q) < open));
+    argot_rule lemma_block (
+        watched_open && watched_q % Reads == i,
+        u_dut.g_slot[i].block_q == (high_q ? High : '0) >> BeatOffsetWidth + $clog2(MaxBurst)
+    );
+  end
+
+  // For each unanswered write, the unsent reads that came before it.
+  number_t earlier[Writes];
+  logic [$clog2(Writes):0] writing, latest;
+  logic watched_unsent, begun;
+
+  assign writing = u_dut.u_writes.fill_o;
+  assign watched_unsent = live_i && number_t'(watched_q - sent_q) < unsent;
+
+  for (genvar i = 0; i < Writes; i++) begin : g_write
+    assign earlier[i] = `AT(u_dut.u_writes, Writes, i) - sent_q;
+
+    argot_rule lemma_order (
+        live_i && i < writing,
+        earlier[i] <= unsent && earlier[i] >= earlier[0] && earlier[i] >= earlier[i>0?i-1 : 0]
+    );
+    argot_rule lemma_ahead (
+        watched_unsent && i < writes_ahead_q, earlier[i] <= number_t'(watched_q - sent_q)
+    );
+  end
+  argot_rule lemma_few_ahead (watched_unsent, writes_ahead_q <= writing);
+  argot_rule lemma_fresh (live_i && writing != '0 && !u_dut.write_unanswered, earlier[0] == unsent);
+
+  // The write under way, of which the memory may have accepted the address or the first beat.
+  assign begun = u_dut.address_sent_q || u_dut.data_sent_q;
+  assign latest = writing - second[0];
+
+  argot_rule lemma_begun (
+      live_i && begun, u_dut.writes && u_dut.first && u_dut.address_sent_q != u_dut.data_sent_q
+  );
+  argot_rule lemma_counts (
+      live_i,
+      addressed == writing + u_dut.address_sent_q + 0
+          && writes.written_o + second[0] + 0 == writing + (u_dut.data_sent_q && axi_o.wlast)
+          && writes.beat_o == (second[0] || u_dut.data_sent_q && !axi_o.wlast)
+  );
+  argot_rule lemma_length (
+      live_i && (second[0] || u_dut.address_sent_q || u_dut.data_sent_q && axi_o.wlast),
+      writes.lengths_q[latest] == (second[0] ? 1 : axi_o.awlen)
+  );
 endmodule

@@ -54,4 +54,16 @@ module argot_axi_control_proof
   );
 
   always_comb succeeds : cover (live_i && lite_o.rvalid && lite_o.rresp == AxiRespOkay);
+
+  logic idle;
+  assign idle = u_dut.state_q == '0;
+
+  argot_rule lemma_access (
+      live_i,
+      unanswered_writes == (!idle && u_dut.write_q) && unanswered_reads == (!idle && !u_dut.write_q)
+          && writes.written_o == unanswered_writes
+  );
+  argot_rule lemma_timer (
+      answered.waiting_i, answered.waited_q == u_dut.waited_q && u_dut.waited_q <= Timeout
+  );
 endmodule

@@ -64,30 +64,6 @@ module argot_memory_arbiter_proof
   argot_rule one_client_for_each_answer (live_i, $countones(client_readdatavalid_o) == answer_q);
   argot_rule answer_is_unchanged (live_i && answer_q, client_readdata_o == readdata_q);
 
-  // The queue of reads, for the lemmas.
-  logic [Reads-1:0] queued;
-  logic [Reads-1:0][$clog2(Clients)-1:0] readers;
-  logic [Reads-1:0][BurstWidth-1:0] beats;
-  logic [$clog2(Reads)-1:0] head;
-
-  assign head = u_dut.u_reads.read_q - u_dut.awaited;
-
-  // The beats in the queue for a set of clients.
-  function automatic beats_t queued_for(logic [Clients-1:0] clients);
-    beats_t sum = '0;
-    for (int i = 0; i < Reads; i++) if (queued[i] && clients[readers[i]]) sum += beats[i];
-    return sum;
-  endfunction
-
-  for (genvar i = 0; i < Reads; i++) begin : g_entry
-    assign {readers[i], beats[i]} = u_dut.u_reads.words_q[i];
-    assign queued[i] = $bits(head)'(i - head) < u_dut.u_reads.fill_o;
-
-    argot_rule lemma_entry (
-        live_i && queued[i], readers[i] < Clients && beats[i] != '0 && beats[i] <= MaxBurst
-    );
-  end
-
   for (genvar i = 0; i < Clients; i++) begin : g_client
     argot_avalon_mm_master_rules #(
         .Assumed(1),
@@ -103,14 +79,6 @@ module argot_memory_arbiter_proof
         .waitrequest_i(client_waitrequest_o[i]),
         .*
     );
-    argot_avalon_mm_answer_rules #(.BurstWidth(BurstWidth), .MaxOwed(MaxOwed)) answers (
-        .burstcount_i(client_burstcount_i[i]),
-        .read_i(client_read_i[i]),
-        .waitrequest_i(client_waitrequest_o[i]),
-        .readdatavalid_i(client_readdatavalid_o[i]),
-        .owed_o(),
-        .*
-    );
 
     argot_rule command_is_unchanged (live_i && accepted[i], memory.command == client.command);
     argot_rule data_is_unchanged (
@@ -120,14 +88,70 @@ module argot_memory_arbiter_proof
     argot_rule lemma_written (
         live_i, client.written_q == (u_dut.holder_q[i] ? memory.written_q : '0)
     );
-    argot_rule lemma_owed (
-        live_i,
-        answers.owed_o == queued_for(1 << i) - (u_dut.reader == i ? u_dut.answered_q : '0)
-    );
+  end
+
+  // The answers are checked for one client, which may be any.
+  logic [$clog2(Clients)-1:0] watched_q;
+  always_ff @(posedge clk_i) watched_q <= watched_q;
+  always_comb assume (watched_q < Clients);
+
+  argot_avalon_mm_answer_rules #(.BurstWidth(BurstWidth), .MaxOwed(MaxOwed)) client_answers (
+      .burstcount_i(client_burstcount_i[watched_q]),
+      .read_i(client_read_i[watched_q]),
+      .waitrequest_i(client_waitrequest_o[watched_q]),
+      .readdatavalid_i(client_readdatavalid_o[watched_q]),
+      .owed_o(),
+      .*
+  );
+
+  // The queue of reads, oldest first, for the lemmas.
+  logic [Reads-1:0] queued;
+  logic [Reads-1:0][$clog2(Clients)-1:0] readers;
+  logic [Reads-1:0][BurstWidth-1:0] beats;
+  logic [$clog2(Reads)-1:0] head;
+  logic [$clog2(Reads):0] fill;
+
+  assign head = u_dut.u_reads.read_q - u_dut.awaited;
+  assign fill = u_dut.u_reads.fill_o;
+
+  for (genvar i = 0; i < Reads; i++) begin : g_entry
+    assign {readers[i], beats[i]} = u_dut.u_reads.words_q[$bits(head)'(head+i)];
+    assign queued[i] = live_i && i < fill;
+
+    argot_rule lemma_entry (queued[i], readers[i] < Clients && beats[i] != '0 && beats[i] <= MaxBurst);
+  end
+
+  // What is owed to the watched client, and then to all. A sum over a long queue is too hard for the
+  // solver, so each place keeps the beats that are owed up to and including its own.
+  for (genvar all = 0; all < 2; all++) begin : g_owed
+    beats_t owed, up_to_q[Reads];
+    logic [BurstWidth-1:0] asked;
+    logic given;
+
+    assign owed = all ? answers.owed_o + answer_q : client_answers.owed_o;
+    assign asked = all || u_dut.index_q == watched_q ? memory_burstcount_o : '0;
+    assign given = answer_q && (all || u_dut.reader == watched_q);
+
+    for (genvar i = 0; i < Reads; i++) begin : g_entry
+      beats_t earlier, own;
+
+      assign earlier = i == 0 ? '0 : up_to_q[(i+Reads-1)%Reads];
+      assign own = all || readers[i] == watched_q ? beats[i] - (i == 0 ? u_dut.answered_q : '0) : '0;
+
+      always_ff @(posedge clk_i) begin
+        if (i + u_dut.u_reads.pop >= fill) up_to_q[i] <= owed + asked - given;
+        else up_to_q[i] <= (u_dut.u_reads.pop ? up_to_q[(i+1)%Reads] : up_to_q[i]) - given;
+      end
+
+      argot_rule lemma_step (queued[i], up_to_q[i] == beats_t'(earlier + own));
+      argot_rule lemma_range (queued[i], up_to_q[i] >= up_to_q[0] && up_to_q[i] <= (i + 1) * MaxBurst);
+    end
+
+    argot_rule lemma_total (live_i, owed == (fill == '0 ? '0 : up_to_q[$bits(head)'(fill-1)]));
   end
 
   argot_fifo_lemmas #(Reads) lemma_fifo (
-      live_i, u_dut.u_reads.write_q, u_dut.u_reads.read_q, u_dut.u_reads.fill_o, u_dut.awaited
+      live_i, u_dut.u_reads.write_q, u_dut.u_reads.read_q, fill, u_dut.awaited
   );
   argot_rule lemma_holder (live_i && u_dut.holder_q != '0, u_dut.holder_q == 1 << u_dut.index_q);
   argot_rule lemma_beat (live_i, u_dut.beat_q == memory.written_q + 1);
@@ -136,8 +160,8 @@ module argot_memory_arbiter_proof
   );
   argot_rule lemma_head (
       live_i,
-      u_dut.awaited ? {u_dut.reader, u_dut.beats} == {readers[head], beats[head]}
+      u_dut.awaited ? {u_dut.reader, u_dut.beats} == {readers[0], beats[0]}
           && u_dut.answered_q < u_dut.beats : u_dut.answered_q == '0
   );
-  argot_rule lemma_owed (live_i, answers.owed_o == queued_for('1) - u_dut.answered_q - answer_q);
+  argot_rule lemma_answer (live_i, u_dut.answer_q == answer_q && (u_dut.awaited || !answer_q));
 endmodule

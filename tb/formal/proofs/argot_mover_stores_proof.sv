@@ -26,7 +26,7 @@ module argot_mover_stores_proof
   logic [AxiNarrowWidth/8-1:0] wstrb_i;
 
   argot_first_reset u_reset (.live_o(live_i), .*);
-  argot_mover_stores #(.Pieces(8)) u_dut (
+  argot_mover_stores u_dut (
       .awaddr_o(awaddr_i),
       .awlen_o(awlen_i),
       .awvalid_o(awvalid_i),

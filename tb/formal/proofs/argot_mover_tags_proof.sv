@@ -99,4 +99,47 @@ module argot_mover_tags_proof
     reused_after_a_timeout : cover (live_i && claimed && open_q);
     all_in_flight : cover (live_i && held_q == '1 && unsent_q == '0);
   end
+
+  // For the lemmas: the cycles since the start of the tick in which the request was sent, and those
+  // until its tag is next examined.
+  localparam int Tick = TimeoutCycles / 4;
+  logic [$clog2(16*Tick):0] elapsed;
+  logic [3:0] ticks;
+  logic [TagWidth-1:0] unexamined;
+  logic awaited, expired, failed;
+
+  assign ticks = u_dut.now_q - u_dut.sent_at_q[tag_q];
+  assign elapsed = ticks * Tick + (Tick - 1 - u_dut.cycle_q);
+  assign unexamined = tag_q - u_dut.examined_q;
+  assign awaited = live_i && u_dut.awaited_q[tag_q];
+  assign {expired, failed} = {u_dut.expired_q[tag_q], u_dut.failed_q[tag_q]};
+
+  argot_rule lemma_same (
+      live_i, held_q == u_dut.held_q && unsent_q == u_dut.unsent_q && u_dut.cycle_q < Tick
+  );
+  argot_rule lemma_unsent (
+      live_i && unsent_q[tag_q], !awaited && !open_q && !expired && !failed && !doubted_q
+  );
+  argot_rule lemma_in_use (
+      held || awaited || live_i && unsent_q[tag_q],
+      failed_q == failed && doubted_q == u_dut.doubted_q[tag_q]
+          && (!failed || u_dut.errors_q[tag_q] != DmaErrorNone)
+          && (!expired || age_q >= TimeoutCycles && age_q <= LatestReuse)
+          && (expired || awaited || !open_q)
+  );
+  argot_rule lemma_open (live_i && open_q, age_q <= LatestReuse);
+  argot_rule lemma_age (awaited, elapsed > age_q && elapsed <= age_q + Tick);
+  argot_rule lemma_examined (
+      awaited, elapsed + unexamined < (expired ? LatestReuse : LatestExpiry)
+  );
+
+  // The steps in which the tag on offer comes round to ours.
+  logic [TagWidth+1:0] steps;
+  assign steps = free_tag_o <= tag_q ? tag_q - free_tag_o
+      : free_tag_o >= limit_q ? 1 + tag_q : limit_q - free_tag_o + (limit_q != Tags) + tag_q;
+
+  argot_rule lemma_freed (
+      freed.waited_q != '0,
+      live_i && ({free_tag_o, unsent_q, u_dut.awaited_q} == '0 || freed.waited_q + steps < Tags)
+  );
 endmodule

@@ -2,8 +2,11 @@
 module argot_mover_unloader_proof
   import argot_dma_pkg::*;
   import argot_pcie_pkg::*;
-(
+#(
+    parameter int Slots = 64
+) (
     input logic                     rst_ni,
+    input logic [$clog2(Slots)-1:0] piece_slot_i,
     input mover_piece_t             piece_data_i,
     input logic [DmaErrorWidth-1:0] piece_error_i,
     input logic                     piece_valid_i,
@@ -19,8 +22,7 @@ module argot_mover_unloader_proof
   logic [LeftWidth-1:0] beat_left_i;
 
   argot_first_reset u_reset (.live_o(live_i), .*);
-  argot_mover_unloader #(.Slots(2)) u_dut (
-      .piece_slot_i(1'b0),
+  argot_mover_unloader #(.Slots(Slots)) u_dut (
       .piece_position_i(piece_data_i.board_dword[PositionWidth-1:0]),
       .piece_ready_o(),
       .retired_o(),
