@@ -32,6 +32,7 @@ from argot_rtl.spec.registers import COMMAND, STATUS, JobError
 from argot_rtl.spec.torus import ALONE, Place, local_shape
 
 _MESH = "mesh_x", "mesh_y", "mesh_z"
+_GONE = "the job is gone: the accelerator was reset"
 _DMA_BUFFERS = "gpu_cells", "gpu_table", "gpu_result"
 _BOARD_BUFFERS = "board_cells", "board_table", "board_rays"
 
@@ -249,7 +250,7 @@ class Accelerator:
             if status["done"]:
                 return status
             if not status["busy"]:
-                raise HardwareError("the job is gone: the accelerator was reset")
+                raise HardwareError(_GONE)
             if idle > board.timeouts.for_transfer(data_bytes):
                 raise HardwareError(f"the job hangs: it has issued no segment for {idle:.3g} s")
 
@@ -264,7 +265,10 @@ class Accelerator:
             cause = f" ({describe_dma_error(status['dma_error'])})" if error is JobError.DMA else ""
             raise HardwareError(f"{error.name}: {registers.EXPLANATIONS[error]}{cause}")
         counts = {each.name: await read_register(control, each.name) for each in registers.COUNTERS}
-        await self.status()  # The counts are real only if the card is still on the bus.
+        # The counts are real only if no reset has cleared them, and the card is still on the bus.
+        if not await read_register(control, "sweep_cycles"):
+            raise HardwareError(_GONE)
+        await self.status()
         return counts
 
     async def _require_idle(self) -> None:

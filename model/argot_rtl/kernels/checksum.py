@@ -27,6 +27,7 @@ class Checksum(Driver):
     name = "the checksum kernel"
     registers = spec.REGISTERS
     errors = spec.EXPLANATIONS
+    outputs = ("crc",)
 
     async def copy(self, data: bytes) -> Copy:
         """Send data to the board and back. Its length must be a multiple of 64 bytes."""
@@ -56,4 +57,4 @@ class Checksum(Driver):
                 length=length,
             )
             await self.finish(3 * length)  # one pass in each of three steps
-            return Copy(destination.read(length), await self.read("crc"))
+            return Copy(destination.read(length), self.results["crc"])

@@ -21,10 +21,14 @@ class Driver:
     registers: ClassVar[Mapping[str, Register]]
     errors: ClassVar[Mapping[Any, str]]
     """Each member of the kernel's `IntEnum` of errors, with what it means."""
+    outputs: ClassVar[tuple[str, ...]] = ()
+    """The registers in which a job leaves results."""
 
     def __init__(self, board: Board) -> None:
         self.board = board
         self.shell = Shell(board)
+        self.results: dict[str, int] = {}
+        """The `outputs` of the latest job that `finish` waited for."""
         self._bank = RegisterBank(board.control)
 
     @classmethod
@@ -74,6 +78,8 @@ class Driver:
         timeout = self.board.timeouts.for_transfer(moved_bytes)
         if not await wait_until(self.board, self.ended, timeout):
             raise HardwareError(f"the job hangs: it has not ended after {timeout:.3g} s")
+        # A reset clears these along with `done`, so they are read first.
+        self.results = {name: await self.read(name) for name in self.outputs}
         status = await self.status()
         if not status["done"]:
             raise HardwareError("the job was abandoned: the kernel was reset")

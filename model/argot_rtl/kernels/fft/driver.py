@@ -52,6 +52,7 @@ class Fft(Driver):
     name = "the FFT kernel"
     registers = spec.REGISTERS
     errors = spec.EXPLANATIONS
+    outputs = ("cycles",)
 
     async def hardware(self) -> dict[str, int]:
         """Return the kernel's parameters, and which of its links are up."""
@@ -150,7 +151,7 @@ class FftCluster:
                 np.frombuffer(output.read(output.size) if output else b"", np.complex64)
                 for _, output in staged
             ]
-            return outputs, max([await member.read("cycles") for member in self.members])
+            return outputs, max(member.results["cycles"] for member in self.members)
 
     async def _stage(
         self, member: Fft, part: _Part, buffers: AsyncExitStack

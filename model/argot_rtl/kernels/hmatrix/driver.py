@@ -30,6 +30,7 @@ class HMatrixKernel(Driver):
     name = "the H-matrix kernel"
     registers = spec.REGISTERS
     errors = spec.EXPLANATIONS
+    outputs = ("cycles",)
 
     async def load(self, image: Image) -> Loaded:
         """Copy a matrix to the board, where it stays until `unload`."""

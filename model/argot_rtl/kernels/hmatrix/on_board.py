@@ -36,5 +36,5 @@ class OnBoard:
     def multiply(self, x: Doubles) -> Floats:
         """Return A·x."""
         y = run_now(self._kernel.multiply(self._matrix, x))
-        self.cycles = run_now(self._kernel.read("cycles"))
+        self.cycles = self._kernel.results["cycles"]
         return y
