@@ -48,8 +48,11 @@ async def a_read_back_is_a_fence_for_all_earlier_writes(dut):
 @case
 async def the_unkind_memory_does_reorder_a_master_that_does_not_wait(dut):
     rig = await Rig().start(dut)
-    both = (rig.movers.write(SCRATCH, bytes(64)) for _ in range(20))
-    await gather(*both, *(rig.movers.read(SCRATCH, 64) for _ in range(20)))
+    for _ in range(5):  # One round seldom lacks either kind.
+        writes = (rig.movers.write(SCRATCH, bytes(64)) for _ in range(20))
+        await gather(*writes, *(rig.movers.read(SCRATCH, 64) for _ in range(20)))
+        if rig.memory.seen["read"] and rig.memory.seen["write"]:
+            break
     assert rig.memory.seen["read"] > 0
     assert rig.memory.seen["write"] > 0
 
