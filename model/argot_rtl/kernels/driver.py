@@ -84,6 +84,7 @@ class Driver:
         if not status["done"]:
             raise HardwareError("the job was abandoned: the kernel was reset")
         await self._bank.write(self.registers["command"], COMMAND.pack(acknowledge=1))
+        await self.status()  # The write is posted. After a read, the interrupt is sure to be low.
         if code := status["error"]:
             known: dict[int, IntEnum] = {each: each for each in self.errors}
             what = f"{known[code].name}: {self.errors[code]}" if code in known else f"error {code}"
