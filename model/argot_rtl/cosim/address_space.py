@@ -1,6 +1,8 @@
 """The memories of a simulated machine, as address spaces in which a stray access is an error."""
 
+from bisect import bisect_right, insort
 from dataclasses import dataclass
+from operator import attrgetter
 
 from argot_rtl.host.transport import Memory
 from argot_rtl.spec.dma import DWORD_BYTES
@@ -37,12 +39,18 @@ class Region:
     written: bytearray
     """A flag for each byte of `data`: 1 if it may be read, and 0 if it has yet to be written."""
 
+    @property
+    def end(self) -> int:
+        """The address after the last byte."""
+        return self.address + len(self.data)
+
 
 class AddressSpace:
     """What PCIe reaches, or board memory. It is a `host.transport.Memory`."""
 
     def __init__(self) -> None:
         self._regions: list[Region] = []
+        """In the order of their addresses."""
 
     def map(
         self, name: str, address: int, size: int, fill: int = 0xFF, *, blank: bool = False
@@ -50,16 +58,15 @@ class AddressSpace:
         """Add a region. If it is `blank`, no byte of it may be read before it is written."""
         if other := self.overlaps(address, size):
             raise ValueError(f"{name} overlaps {other.name}")
-        self._regions.append(
-            Region(name, address, bytearray([fill]) * size, bytearray([not blank]) * size)
-        )
-        return self._regions[-1]
+        region = Region(name, address, bytearray([fill]) * size, bytearray([not blank]) * size)
+        insort(self._regions, region, key=attrgetter("address", "end"))
+        return region
 
     def overlaps(self, address: int, size: int) -> Region | None:
         """Return a region that has one of these bytes, if there is one."""
-        for other in self._regions:
-            if address < other.address + len(other.data) and other.address < address + size:
-                return other
+        first = bisect_right(self._regions, address, key=attrgetter("end"))
+        if first < len(self._regions) and self._regions[first].address < address + size:
+            return self._regions[first]
         return None
 
     def __len__(self) -> int:
@@ -84,7 +91,8 @@ class AddressSpace:
         region.written[start : start + len(data)] = b"\x01" * len(data)
 
     def _locate(self, address: int, size: int) -> tuple[Region, int]:
-        for region in self._regions:
-            if 0 <= address - region.address <= len(region.data) - size:
+        if begun := bisect_right(self._regions, address, key=attrgetter("address")):
+            region = self._regions[begun - 1]
+            if address + size <= region.end:
                 return region, address - region.address
         raise StrayAccessError(f"no region holds the {size} bytes at {address:#x}")

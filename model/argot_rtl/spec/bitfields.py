@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,7 +30,16 @@ class Layout:
         """Return consecutive registers as one wide word, with a field for each."""
         return cls(name, doc, tuple(Field(each.name, 32 * each.words) for each in registers))
 
-    @property
+    @cached_property
+    def _spans(self) -> dict[str, tuple[int, int]]:
+        spans: dict[str, tuple[int, int]] = {}
+        low = 0
+        for part in self.fields:
+            spans.setdefault(part.name, (low, part.width))
+            low += part.width
+        return spans
+
+    @cached_property
     def width(self) -> int:
         """The number of bits in the word."""
         return sum(part.width for part in self.fields)
@@ -41,12 +51,9 @@ class Layout:
 
     def span(self, name: str) -> tuple[int, int]:
         """Return a field's lowest bit and its width."""
-        low = 0
-        for part in self.fields:
-            if part.name == name:
-                return low, part.width
-            low += part.width
-        raise KeyError(f"{self.name} has no field {name!r}")
+        if name not in self._spans:
+            raise KeyError(f"{self.name} has no field {name!r}")
+        return self._spans[name]
 
     def largest(self, name: str) -> int:
         """Return the largest value that a field holds."""
