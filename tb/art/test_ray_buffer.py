@@ -8,6 +8,7 @@ from cocotb.triggers import ClockCycles, RisingEdge
 
 from argot_rtl.spec.records import ROWS_AHEAD, ROWS_PER_CHUNK
 from tb.memory.rig import TIMINGS, place, start_with_memory
+from tb.support.pins import read_part
 from tb.support.signals import pulse
 from tb.support.stimulus import packed
 
@@ -38,13 +39,10 @@ async def pass_rays(dut, space, ring_rows, counts, chances):
         dut.out_ready_i.value = sum(1 << far + track for track in takers)
         await RisingEdge(dut.clk_i)
         for track in takers:
-            if dut.out_valid_o.value[far + track]:
-                low = (far + track) * WIDTH
-                assert (
-                    int(dut.out_data_o.value[low + WIDTH - 1 : low]) == under_way[track].popleft()
-                )
+            if read_part(dut.out_valid_o, far + track):
+                assert read_part(dut.out_data_o, far + track, WIDTH) == under_way[track].popleft()
         for track in senders:
-            if dut.in_ready_o.value[near + track]:
+            if read_part(dut.in_ready_o, near + track):
                 under_way[track].append(unsent[track].popleft())
     dut.in_valid_i.value = dut.out_ready_i.value = 0
 

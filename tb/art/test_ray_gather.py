@@ -7,6 +7,7 @@ import cocotb
 import pytest
 from cocotb.triggers import RisingEdge
 
+from tb.support.pins import read_part
 from tb.support.signals import start
 from tb.support.stimulus import packed
 
@@ -48,17 +49,14 @@ async def the_bypass_opens_only_once_all_chunks_of_its_track_are_written(dut):
         if dut.chunk_valid_o.value and dut.chunk_ready_i.value:
             named.append(int(dut.chunk_data_o.value))
         for track, queue in enumerate(rays):
-            opened = dut.bypass_valid_o.value[track]
+            opened = read_part(dut.bypass_valid_o, track)
             if opened and wanted >> track & 1:
-                assert (
-                    dut.bypass_data_o.value[(track + 1) * WIDTH - 1 : track * WIDTH]
-                    == queue.popleft()
-                )
+                assert read_part(dut.bypass_data_o, track, WIDTH) == queue.popleft()
                 bypassed += 1
-            stuck = 0 < len(queue) < CHUNK and dut.may_bypass_i.value[track] and not opened
+            stuck = 0 < len(queue) < CHUNK and read_part(dut.may_bypass_i, track) and not opened
             blocked_for[track] = (blocked_for[track] + 1) * bool(stuck)
             assert blocked_for[track] < 5, "the bypass stays shut"
-            if offered >> track & 1 and dut.in_ready_o.value[track]:
+            if offered >> track & 1 and read_part(dut.in_ready_o, track):
                 queue.append(words[track])
         most = max(most, len(streamed))
     assert bypassed > 100

@@ -8,6 +8,7 @@ import pytest
 from cocotb.triggers import RisingEdge
 
 from argot_rtl.cosim.runner import settings
+from tb.support.pins import read_part
 from tb.support.signals import start
 
 CHUNK, WIDTH = 2, 8
@@ -33,8 +34,7 @@ async def each_track_gets_the_chunks_that_it_asked_for(dut, latency):
         assert dut.empty_o.value == sum(1 << t for t in range(tracks) if not owed[t]) & ~moved
         moved = takers & int(dut.out_valid_o.value)
         for track in (t for t in range(tracks) if moved >> t & 1):
-            ray = dut.out_data_o.value[(track + 1) * WIDTH - 1 : track * WIDTH]
-            assert int(ray) == owed[track].popleft()
+            assert read_part(dut.out_data_o, track, WIDTH) == owed[track].popleft()
             delivered[track] += 1
         if ready and dut.chunk_valid_o.value:
             rays = [random.getrandbits(WIDTH) for _ in range(CHUNK)]

@@ -8,6 +8,7 @@ from cocotb.triggers import RisingEdge
 
 from argot_rtl.spec.records import PASS
 from tb.pe.model import IN_FLIGHT
+from tb.support.pins import read
 
 QUEUE_LATENCY = 2
 
@@ -57,9 +58,9 @@ class Progress:
         last_issue = [-math.inf] * 2
         for cycle in itertools.count():
             await edge
-            if not dut.rst_ni.value:
+            if not read(dut.rst_ni):
                 return
-            issue, starved, blocked = (int(port.value) for port in ports)  # of the last cycle
+            issue, starved, blocked = map(read, ports)  # of the last cycle
             assert not issue & (starved | blocked) | starved & blocked
             banks = 0
             for number, pe in enumerate(pes):
@@ -69,12 +70,13 @@ class Progress:
                 if issue >> number & 1:
                     last_issue[pe.issue()] = cycle - 1
                 banks |= pe.banks(cycle)
-            banks |= sum((cycle - last <= IN_FLIGHT) << n for n, last in enumerate(last_issue))
-            assert dut.bank_busy_o.value == banks
-            assert dut.busy_o.value or not (banks or int(dut.outer_out_valid_o.value))
+            for bank, last in enumerate(last_issue):
+                banks |= (cycle - last <= IN_FLIGHT) << bank
+            assert read(dut.bank_busy_o) == banks
+            assert read(dut.busy_o) or not (banks or read(dut.outer_out_valid_o))
 
-            if dut.pass_valid_i.value and dut.pass_ready_o.value:
-                taken = PASS.unpack(int(dut.pass_data_i.value))
+            if read(dut.pass_valid_i) and read(dut.pass_ready_o):
+                taken = PASS.unpack(read(dut.pass_data_i))
                 for pe in (each for each in pes if each.holds(taken)):
                     pe.passes.append((cycle, taken))
             self.segments += issue.bit_count()

@@ -16,6 +16,7 @@ from argot_rtl.host.layout import pack_cells, unpack_cells
 from argot_rtl.spec.records import CELL_READ_LATENCY, PASS
 from tb.fabric.progress import Progress
 from tb.support.exact import assert_same_sums
+from tb.support.pins import read, read_part
 from tb.support.signals import StreamSource, numpy_rng, reset, start
 from tb.support.stimulus import (
     CellPort,
@@ -46,25 +47,25 @@ class RayBuffer:
     async def serve(self):
         dut, ports = self.dut, range(len(self.rays))
         width = len(dut.outer_in_data_i) // len(ports)
-        quiet = 0
+        quiet, offers, edge = 0, [], RisingEdge(dut.clk_i)
         while True:
-            quiet = 0 if int(dut.issue_o.value) else quiet + 1
-            feeds, drains = (
-                quiet > PATIENCE or int(stalls.value) != 0
-                for stalls in (dut.input_stall_o, dut.output_stall_o)
-            )
-            offers = [n for n in ports if feeds and self.rays[n] and random.random() < 0.7]
-            dut.outer_in_valid_i.value = sum(1 << n for n in offers)
-            dut.outer_in_data_i.value = sum(self.rays[n][0] << n * width for n in offers)
+            quiet = 0 if read(dut.issue_o) else quiet + 1
+            feeds = quiet > PATIENCE or read(dut.input_stall_o) != 0
+            drains = quiet > PATIENCE or read(dut.output_stall_o) != 0
+            offered = offers
+            offers = [n for n in ports if self.rays[n] and random.random() < 0.7] if feeds else []
+            if offers or offered:
+                dut.outer_in_valid_i.value = sum(1 << n for n in offers)
+                dut.outer_in_data_i.value = sum(self.rays[n][0] << n * width for n in offers)
             dut.outer_out_ready_i.value = ready = random.getrandbits(len(ports)) * drains
-            await RisingEdge(dut.clk_i)
-            taken, sent = int(dut.outer_in_ready_o.value), int(dut.outer_out_valid_o.value) & ready
-            for n in ports:
-                if n in offers and taken >> n & 1:
+            await edge
+            taken, sent = read(dut.outer_in_ready_o), read(dut.outer_out_valid_o) & ready
+            for n in offers:
+                if taken >> n & 1:
                     self.rays[n].popleft()
+            for n in range(sent.bit_length()):
                 if sent >> n & 1:
-                    ray = dut.outer_out_data_o.value[(n + 1) * width - 1 : n * width]
-                    self.rays[self.opposite[n]].append(int(ray))
+                    self.rays[self.opposite[n]].append(read_part(dut.outer_out_data_o, n, width))
 
 
 class FabricBench:
@@ -128,7 +129,7 @@ class FabricBench:
     async def store(self, bank, held, memory):
         if bank in held:
             await RisingEdge(self.dut.clk_i)
-            while int(self.dut.bank_busy_o.value) >> bank & 1:
+            while read(self.dut.bank_busy_o) >> bank & 1:
                 await RisingEdge(self.dut.clk_i)
             data = await self.port.unload(bank, self.config.block_bytes)
             memory[held[bank] : held[bank] + len(data)] = data

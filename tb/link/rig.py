@@ -13,6 +13,7 @@ from argot_rtl.cosim.runner import settings
 from argot_rtl.spec import link
 from tb.common.domain import Domain, unrelated_period
 from tb.link.wire import Wire
+from tb.support.pins import read, read_part
 from tb.support.signals import PERIOD_PS, hold_power_up_reset
 
 CYCLE_NS = PERIOD_PS / 1000
@@ -77,7 +78,7 @@ class End:
         edge, ports = RisingEdge(self.kernel.clock), self.ports
         while True:
             await edge
-            before, self.flags = self.flags, int(ports.flags_o.value)
+            before, self.flags = self.flags, read(ports.flags_o)
             self.seen |= self.flags
             assert not self.flags & FULL, "XOFF came too late"
             if self.flags & ~before & UP:
@@ -86,20 +87,17 @@ class End:
             elif before & ~self.flags & UP:
                 self.flying = [deque() for _ in self.channels]
             self.resends += bool(self.flags & RESEND)
-            self._take(int(ports.out_valid_o.value))
-            self._give(int(ports.in_ready_o.value) if self._valid else 0)
+            self._take(read(ports.out_valid_o))
+            self._give(read(ports.in_ready_o) if self._valid else 0)
 
     def _take(self, valid):
         assert self.flags & UP or not valid
-        if taken := valid & self._ready:
-            bits = str(self.ports.out_data_o.value)  # channels that are not valid may be X
-            for channel in self._among(taken):
-                end = len(bits) - channel * self.width
-                ray = int(bits[end - self.width : end], 2)
-                assert self.expected[channel], f"a ray too many on channel {channel}"
-                assert ray == self.expected[channel].popleft(), f"a wrong ray on channel {channel}"
-                self.received[channel] += 1
-                self.on_ray(channel, ray)
+        for channel in self._among(valid & self._ready):
+            ray = read_part(self.ports.out_data_o, channel, self.width)
+            assert self.expected[channel], f"a ray too many on channel {channel}"
+            assert ray == self.expected[channel].popleft(), f"a wrong ray on channel {channel}"
+            self.received[channel] += 1
+            self.on_ray(channel, ray)
         ready = (1 << len(self.channels)) - 1 & ~self.stalled
         ready *= self.accept == 1 or random.random() < self.accept
         if ready != self._ready:

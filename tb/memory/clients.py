@@ -6,6 +6,8 @@ from collections import deque
 from cocotb.triggers import RisingEdge
 
 from argot_rtl.spec.memory import BEAT_BYTES, MAX_BURST
+from tb.support.pins import read, read_part
+from tb.support.stimulus import packed
 
 PORTS = "address", "burstcount", "read", "write", "writedata"
 
@@ -44,18 +46,19 @@ class Client:
 
 async def run_clients(dut, clients):
     """Run them to their ends. The read data may be common to all, or have a part for each."""
-    width = 8 * BEAT_BYTES
+    width, driven = 8 * BEAT_BYTES, {}
+    parts = len(dut.client_readdata_o) // width
     while any(client.ports is not None or client.awaited for client in clients):
         for name in PORTS:
-            port = dut[f"client_{name}_i"]
-            values = ((client.ports or {}).get(name, 0) for client in clients)
-            port.value = sum(v << n * len(port) // len(clients) for n, v in enumerate(values))
+            values = [(client.ports or {}).get(name, 0) for client in clients]
+            if values != driven.get(name):
+                port, driven[name] = dut[f"client_{name}_i"], values
+                port.value = packed(values, len(port) // len(clients))
         await RisingEdge(dut.clk_i)
-        waits, answers = int(dut.client_waitrequest_o.value), int(dut.client_readdatavalid_o.value)
+        waits, answers = read(dut.client_waitrequest_o), read(dut.client_readdatavalid_o)
         for n, client in enumerate(clients):
             if answers >> n & 1:
-                low = n * width % len(dut.client_readdata_o)
-                beat = dut.client_readdata_o.value[low + width - 1 : low]
-                assert int(beat) == client.awaited.popleft()
+                beat = read_part(dut.client_readdata_o, n % parts, width)
+                assert beat == client.awaited.popleft()
             client.step(waits >> n & 1)
     dut.client_read_i.value = dut.client_write_i.value = 0

@@ -6,6 +6,8 @@ from collections import deque
 import cocotb
 from cocotb.triggers import RisingEdge
 
+from tb.support.pins import read
+
 FACES = range(6)
 
 
@@ -37,8 +39,8 @@ class Faces:
             dut.in_data_i.value = sum(ray << face * width for face, ray in enumerate(heads))
 
             await RisingEdge(dut.clk_i)
-            claim, reserve = int(dut.in_claim_o.value), int(dut.out_reserve_o.value)
-            take, send = int(dut.in_ready_o.value), int(dut.out_valid_o.value)
+            claim, reserve = read(dut.in_claim_o), read(dut.out_reserve_o)
+            take, send = read(dut.in_ready_o), read(dut.out_valid_o)
             assert not claim & ~claimable, "claimed a ray that was not there"
             assert not reserve & ~reservable, "reserved room that was not there"
             claimable, reservable = claimable & ~claim, reservable & ~reserve
@@ -50,5 +52,5 @@ class Faces:
                     claimed[face].append(self.inbound[face].popleft())
                 if send >> face & 1:
                     assert reserved[face], f"sent a ray to face {face} with no reservation"
-                    self.outbound[face].append(int(dut.out_data_o.value))
+                    self.outbound[face].append(read(dut.out_data_o))
                 reserved[face] += (reserve >> face & 1) - (send >> face & 1)

@@ -4,6 +4,7 @@ A simulation takes about as long to start as most benches take to run. Each test
 that `make sim` gives it with that seed.
 """
 
+import gc
 import random
 from copy import copy
 from functools import wraps
@@ -35,3 +36,6 @@ def _all_tests():
 
 
 globals().update({test.name: test for test in _all_tests()})
+# cocotb makes objects in every cycle, so by default a tenth of the time goes to collecting them.
+gc.freeze()
+gc.set_threshold(20_000)

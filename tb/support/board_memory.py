@@ -10,6 +10,7 @@ from cocotb.triggers import First, RisingEdge
 from argot_rtl.host.transport import Memory
 from argot_rtl.spec.memory_timing import MemoryTiming
 from argot_rtl.spec.records import BEAT_BYTES, MAX_BURST
+from tb.support.pins import read
 
 
 class _Command(NamedTuple):
@@ -55,8 +56,8 @@ class BoardMemory:
         self.rest(dut)
         while True:
             await edge
-            reads = int(dut.memory_read_o.value)
-            writes = 0 if self._write is None else int(self._write.value)
+            reads = read(dut.memory_read_o)
+            writes = 0 if self._write is None else read(self._write)
             waiting = answering = data = 0
             for port, channel in enumerate(self._channels):
                 beat = channel.step(self._sample(port, reads >> port & 1, writes >> port & 1))
@@ -74,7 +75,7 @@ class BoardMemory:
     def _sample(self, port: int, reads: int, writes: int) -> _Command | None:
         def part(signal: Any) -> int:
             width = len(signal) // len(self._channels)
-            return int(signal.value) >> port * width & 2**width - 1
+            return read(signal) >> port * width & 2**width - 1
 
         assert not (reads and writes), "a read during a write"
         if not (reads or writes):

@@ -2,6 +2,7 @@
 
 from cocotb.triggers import RisingEdge
 
+from tb.support.pins import read
 from tb.support.signals import start_clock
 
 
@@ -15,5 +16,5 @@ async def feed(dut, inputs, rows, outputs, latency):
             port.value = value
         await edge
         if cycle >= latency:
-            results.append(tuple(int(port.value) for port in outputs))
+            results.append(tuple(read(port) for port in outputs))
     return results

@@ -10,6 +10,7 @@ from argot_rtl.art.directions import OCTANT_ORDER, SIDE_AXES
 from argot_rtl.art.scaling import prepare
 from argot_rtl.host.layout import float_bits
 from argot_rtl.spec.configs import Config
+from tb.support.pins import read
 
 ALL_WALLS = 0b111111
 
@@ -147,5 +148,5 @@ class CellPort:
             self.index.value = cycle % count
             await RisingEdge(self.dut.clk_i)
             if cycle >= self.latency:
-                words.append(int(self.dut.cell_data_o.value))
+                words.append(read(self.dut.cell_data_o))
         return bytes_of(words, self.size)

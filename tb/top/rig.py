@@ -21,7 +21,7 @@ def a_problem(bands=1, blocks=(1, 1, 1)):
 
 async def never_unknown(output):
     """Fail if an output is X, which only Icarus shows. A glitch within a time step is allowed."""
-    while True:
+    while cocotb.SIM_NAME != "Verilator":
         if not output.value.is_resolvable:
             await ReadOnly()
             assert output.value.is_resolvable, f"{output._name} is {output.value}"

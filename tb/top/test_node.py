@@ -17,6 +17,7 @@ from argot_rtl.spec.link import CONTROL, STATUS, WORD_WIDTH
 from argot_rtl.spec.registers import LINKS, TORUS
 from tb.memory.rig import TIMINGS
 from tb.support.exact import assert_same_sums
+from tb.support.pins import read
 from tb.support.signals import reset, start_clock
 from tb.system.board import Board
 from tb.top.rig import CONFIG, a_problem, stage_vacuum, watch_outputs
@@ -61,10 +62,10 @@ class LoopedBack(Accelerator):
     async def cables(self, dut):
         while True:
             await RisingEdge(dut.clk_link_i)
-            valid = int(dut.link_tx_valid_o.value) & ~self.cut
+            valid = read(dut.link_tx_valid_o) & ~self.cut
             dut.link_rx_valid_i.value = crossed(valid, 1)
             if valid:
-                data, control = int(dut.link_tx_data_o.value), int(dut.link_tx_control_o.value)
+                data, control = read(dut.link_tx_data_o), read(dut.link_tx_control_o)
                 data ^= (random.random() < self.damage) << random.randrange(6 * WORD_WIDTH)
                 dut.link_rx_data_i.value = crossed(data, WORD_WIDTH)
                 dut.link_rx_control_i.value = crossed(control, 1)
