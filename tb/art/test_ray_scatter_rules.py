@@ -37,12 +37,13 @@ class Requests:
         holding = some_of(len(self.tracks), self.supply)
         wanting = [each for each in self.tracks if (holding & self.with_room()) >> each & 1]
         chosen = random.choice(wanting or self.tracks)
+        demand = 0.7 if self.room in self.levels else 0  # No ray leaves until a track is full.
         inputs = {
             "rst_ni": not chance(0.04 if self.asks else 0.008),
             "holds_chunks_i": holding,
             "chunk_ready_i": chance(0.6),
             "in_valid_i": chance(0.7),
-            "out_ready_i": some_of(len(self.tracks), 0.7),
+            "out_ready_i": some_of(len(self.tracks), demand),
             "arbiter.grant_o": bool(wanting) << chosen,
             "arbiter.index_o": chosen,
             "chunks.in_ready_o": chance(0.8),
