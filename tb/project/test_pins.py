@@ -13,7 +13,7 @@ from tb.support.runner import SIMULATORS, Simulation
 WIDTH = 96
 
 
-@cocotb.test
+@cocotb.test(timeout_time=1, timeout_unit="us")
 async def values_and_their_parts_are_cocotbs(dut):
     port = dut.in_data_i
     for value in 0, True, 2**WIDTH - 1, random.getrandbits(WIDTH), -2:
@@ -31,7 +31,7 @@ async def values_and_their_parts_are_cocotbs(dut):
             read_part(port, part, 32)
 
 
-@cocotb.test
+@cocotb.test(timeout_time=1, timeout_unit="us")
 async def only_read_known_accepts_an_unknown_bit(dut):
     port = dut.in_data_i
     port.value = "1XZ".zfill(WIDTH)
