@@ -56,7 +56,7 @@ def test_any_torus_gives_goldens_bits_in_the_planned_cycles(fpgas, shape, nside,
 
 @pytest.mark.parametrize("fpgas", [(1, 1, 2), (2, 2, 1), (2, 2, 2)], ids=str)
 def test_unrelated_clocks_and_bit_errors_change_no_bit(fpgas, seed):
-    noisy = replace(NOVO_G, bit_error_rate=1e-5)
+    noisy = replace(NOVO_G, bit_error_rate=1e-4)
     with closing(Torus(TINY, fpgas, phy=noisy, clock_spread=0.3, seed=seed)) as torus:
         cluster = run_now(Cluster.open(torus.boards))
         stats = check_a_sweep(cluster, np.random.default_rng(seed), (13, 8, 30))
