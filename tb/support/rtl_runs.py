@@ -1,5 +1,6 @@
-"""Run one sweep on the RTL in the C++ harness, and check its result and its cycle count."""
+"""Run a sweep on the RTL in the C++ harness, and check its result and its cycle count."""
 
+import math
 import time
 from contextlib import closing
 
@@ -19,33 +20,45 @@ from tb.support.exact import assert_same_sums
 from tb.support.stimulus import random_problem
 
 MODEL_TOLERANCE = 0.03
+_SCATTER = 60
+"""The standard deviation of a short sweep's cycles, from the memory's jitter and its refreshes."""
+_MEAN_ERROR = 0.002
+"""The model predicts the mean, so a sweep is repeated until its mean is known to this fraction."""
 
 
 def check_on_rtl(config, shape, nside, seed, fpgas=ONE_FPGA):
-    """Sweep random [band, x, y, z] data with a background. Check every bit, and the cycle model."""
+    """Sweep random [band, x, y, z] data with a background. Check every bit, and the cycle model.
+
+    Return the mean of each counter.
+    """
     bands, *mesh = shape
     problem = random_problem(np.random.default_rng(seed), bands, mesh, nside)
+    planned = argot_rtl.plan(mesh, nside, config, bands, fpgas).cycles
+    repeats = math.ceil((_SCATTER / (_MEAN_ERROR * planned)) ** 2)
     if fpgas == ONE_FPGA:
         board = simulation = Harness(named(config), seed=seed)
-        driver = Accelerator.open(board)
+        opening = Accelerator.open(board)
     else:
         simulation = Torus(named(config), fpgas, seed=seed)
-        board, driver = next(iter(simulation.boards.values())), Cluster.open(simulation.boards)
+        board, opening = next(iter(simulation.boards.values())), Cluster.open(simulation.boards)
     with closing(simulation):
-        began = time.process_time()
-        sums = run_now(run_now(driver).sweep(problem))
-        seconds = time.process_time() - began
-    stats, planned = sums.stats, argot_rtl.plan(mesh, nside, config, bands, fpgas)
+        began, driver = time.process_time(), run_now(opening)
+        sweeps = [run_now(driver.sweep(problem)) for _ in range(repeats)]
+        seconds = (time.process_time() - began) / repeats
+    stats = {name: np.mean([each.stats[name] for each in sweeps]) for name in sweeps[0].stats}
+    stats["descriptors"] = board.descriptors // repeats
     pe_cycles = stats["pes"] * stats["cycles"]
     print(
-        f"\n{config} on {fpgas}, {shape}, Nside {nside}: {stats['cycles']:,} cycles, "
-        f"model {planned.cycles / stats['cycles'] - 1:+.2%}, "
+        f"\n{config} on {fpgas}, {shape}, Nside {nside}, mean of {repeats}: "
+        f"{stats['cycles']:,.0f} cycles, model {planned / stats['cycles'] - 1:+.2%}, "
         f"utilisation {stats['utilisation']:.2%}, "
         f"stalls {stats['input_stalls'] / pe_cycles:.2%} in and "
-        f"{stats['output_stalls'] / pe_cycles:.2%} out, {board.descriptors} descriptors, "
+        f"{stats['output_stalls'] / pe_cycles:.2%} out, {stats['descriptors']} descriptors, "
         f"{stats['cycles'] / seconds:,.0f} cycles per second of CPU",
         flush=True,
     )
-    assert_same_sums(sums, golden.sweep(problem, significand=named(config).significand))
-    assert planned.cycles == pytest.approx(stats["cycles"], rel=MODEL_TOLERANCE, abs=0)
-    return {**stats, "descriptors": board.descriptors}
+    expected = golden.sweep(problem, significand=named(config).significand)
+    for sums in sweeps:
+        assert_same_sums(sums, expected)
+    assert planned == pytest.approx(stats["cycles"], rel=MODEL_TOLERANCE, abs=0)
+    return stats

@@ -16,6 +16,7 @@ from argot_rtl.errors import HardwareError, InputError
 from argot_rtl.host import run_now
 from argot_rtl.host.driver import Accelerator, read_running_counter
 from argot_rtl.host.layout import pack_cells
+from argot_rtl.planning.cycles import sweep_cycles
 from argot_rtl.spec.configs import CONFIGS, named
 from argot_rtl.spec.memory_timing import DDR4, MemoryTiming
 from argot_rtl.spec.registers import REGISTERS, STATUS
@@ -59,6 +60,16 @@ def assert_as_golden(kappa, source, config="tiny", **options):
 )
 def test_any_box_gives_goldens_bits_in_the_planned_cycles(config, shape, nside, seed):
     check_on_rtl(config, shape, nside, seed)
+
+
+@pytest.mark.parametrize("config", ["tiny", "paper"])
+def test_with_a_steady_memory_the_shortest_job_takes_the_planned_cycles(config, seed):
+    """This job does little but wait for the memory, 16 times over."""
+    steady, shape = replace(DDR4, jitter=0, refresh_for=0, stall=0), (1, 1, 1)
+    problem = random_problem(np.random.default_rng(seed), 1, shape, 1)
+    with closing(Harness(CONFIGS[config], steady, seed)) as board:
+        cycles = run_now(run_now(Accelerator.open(board)).sweep(problem)).stats["cycles"]
+    assert sweep_cycles(CONFIGS[config], shape, 1, steady) == pytest.approx(cycles, rel=0.01)
 
 
 def test_the_ragged_layout_reads_no_sums_from_the_host_and_keeps_the_inputs(seed):
