@@ -82,12 +82,8 @@ PROOFS = {
         skewed=True,
         power_up_values=True,
     ),
-    "dual_clock_fifo_up_8": Proof(
-        "dual_clock_fifo",
-        "pdr",
-        {"Depth": 8, "PowerUpValues": 1, "Resets": 0},
-        skewed=True,
-        power_up_values=True,
+    "dual_clock_fifo_rules_8": Proof(
+        "dual_clock_fifo", "lemmas", {"Depth": 8, "Handshakes": 0}, skewed=True
     ),
     "dual_clock_fifo_2": Proof("dual_clock_fifo", "pdr", {"Depth": 2}, skewed=True),
     "reset_handshake": Proof("reset_handshake", "pdr", skewed=True),
@@ -130,32 +126,36 @@ PROOFS = {
         for n in (2, 5)
     },
     "memory_gate": Proof("memory_gate", "induction"),
-    "axi_bridge": Proof("axi_bridge", "pdr", edits=CLEARED_FIFOS),
+    "axi_bridge": Proof("axi_bridge", "lemmas", edits=CLEARED_FIFOS),
     "axi_arbiters": Proof("axi_arbiters", "pdr"),
     "axi_write_crossing": Proof("axi_crossings", "pdr", {"Writes": 1}, free_memories=True),
     "axi_read_crossing": Proof("axi_crossings", "pdr", {"Writes": 0}),
     "axi_control": Proof("axi_control", "pdr", free_memories=True),
-    "link_protocol": Proof("link_protocol", "induction", edits=PROMPT_IDLES),
+    "link_protocol": Proof("link_protocol", "lemmas", free_memories=True, edits=PROMPT_IDLES),
     "link_resets": Proof("link_resets", "pdr"),
     "link_answers": Proof("link_resets", "pdr", {"Answers": 1}, rules="*answered_before_up.*"),
 }
 
 
 def _larger(name, **parameters):
-    """Return a proof with larger parameters. All but the AXI bridge's are those that ship."""
+    """Return a proof with the larger parameters that ship."""
     small = PROOFS[name]
     return replace(small, parameters=small.parameters | parameters, long=True, covered=False)
 
 
 PROOFS |= {
-    **{f"dual_clock_fifo_up_{n}": _larger("dual_clock_fifo_up_8", Depth=n) for n in (16, 32, 128)},
+    **{
+        f"dual_clock_fifo_rules_{n}": _larger("dual_clock_fifo_rules_8", Depth=n)
+        for n in (16, 32, 128)
+    },
     "mover_tags_64": _larger("mover_tags", Tags=64, TimeoutCycles=COMPLETION_TIMEOUT_CYCLES),
     "mover_loads_32": _larger("mover_loads", Slots=32),
     "memory_arbiter_2x32": _larger("memory_arbiter_2", Reads=32),
     "memory_arbiter_3x64": _larger("memory_arbiter_2", Clients=3, Reads=64),
-    "axi_bridge_8x16": _larger("axi_bridge", Reads=8, Writes=16),
+    "axi_bridge_32x64": _larger("axi_bridge", Reads=32, Writes=64),
     "axi_arbiters_64": _larger("axi_arbiters", Bursts=64),
     "axi_write_crossing_32": _larger("axi_write_crossing", Bursts=32, Depth=128),
     "axi_read_crossing_32": _larger("axi_read_crossing", Bursts=32, Depth=128),
     "axi_control_1024": _larger("axi_control", Timeout=1024),
+    "link_protocol_512": _larger("link_protocol", Window=512),
 }

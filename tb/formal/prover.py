@@ -33,7 +33,8 @@ class Prover:
     folder: Path
     """Where the models, the logs and the trace go. It is emptied first."""
     engine: str = "pdr"
-    """`pdr` finds its own invariant. For `induction`, the assertions together must be inductive."""
+    """`pdr` finds its own invariant. For `induction`, the assertions together must be inductive.
+    For `lemmas` they must be so over one step, and it then copes with far larger designs."""
     free_memories: bool = False
     """Let every read of a RAM return anything, which can only add behaviour."""
     power_up_values: bool = False
@@ -77,10 +78,11 @@ class Prover:
     def prove(self):
         """Return the number of assertions, all of which hold for ever, or raise `ProofError`."""
         names = self._names("assertions")
-        if self.engine == "induction":
-            log = self._abc("step", "assertions", f"orpos; ind -F {INDUCTION_DEPTH + 1}")
-            inductive = "Networks are equivalent" in log
-            steps = INDUCTION_DEPTH + 1 if inductive else self.steps
+        if self.engine != "pdr":
+            together = self.engine == "induction"
+            inductive = self._step_together() if together else self._step_in_turn(names)
+            depth = INDUCTION_DEPTH if together else 1
+            steps = depth + 1 if inductive else self.steps
             log = self._abc("base", "assertions", f"bmc3 -g -F {steps}; write_cex -a trace.aiw")
             proved = inductive and re.search(
                 f"No output asserted in {steps} frames|Explored all reachable states", log
@@ -107,6 +109,31 @@ class Prover:
         if missed := [name for index, name in enumerate(names) if index not in reached]:
             raise ProofError(f"not reached in {self.steps} steps: {', '.join(missed)}")
         return len(names)
+
+    def _step_together(self):
+        """Return whether the assertions hold after any few steps in which they all held."""
+        log = self._abc("step", "assertions", f"orpos; ind -F {INDUCTION_DEPTH + 1}")
+        return "Networks are equivalent" in log
+
+    def _step_in_turn(self, names):
+        """Return whether each assertion holds after any one step in which they all held.
+
+        If one does not, step.log names it.
+        """
+        # The outputs of two.aig are the failures in the first step, and then those in the second.
+        unroll = "scleanup; dc2; frames -F 2; comb; write two.aig"
+        before = f"cone -a -O 0 -R {len(names)}; strash; orpos; write before.aig"
+        self._abc("unroll", "assertions", f"{unroll}; {before}")
+        for output, name in enumerate(names, len(names)):
+            after = f"read two.aig; cone -a -O {output}; strash; write after.aig"
+            fails = f"echo {name}; {after}; miter -n -i after.aig before.aig"
+            # Kissat is far faster, but ABC crashes if it hands Kissat a trivial question.
+            log = abc(f"{fails}; sat -C 100", self.folder, "step", self.seconds)
+            if "UNDECIDED" in log:
+                log = abc(f"{fails}; &get; &kissat", self.folder, "step", self.seconds)
+            if "UNSATISFIABLE" not in log.upper():
+                return False
+        return True
 
     def _names(self, model):
         paths = json.loads((self.folder / f"{model}.json").read_text())["asserts"]

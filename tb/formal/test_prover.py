@@ -5,7 +5,7 @@ import pytest
 from argot_rtl.cosim.design import Design
 from tb.formal.prover import HERE, STEPS, ProofError, Prover
 
-ENGINES = ["pdr", "induction"]
+ENGINES = ["pdr", "induction", "lemmas"]
 
 
 @pytest.fixture
@@ -44,8 +44,9 @@ def test_a_failure_gives_the_assertion_and_its_trace(counter, folder, engine, cl
     assert claim.split()[0] in (folder / "trace.vcd").read_text()
 
 
-def test_a_bounded_search_is_no_proof(counter):
-    prover = counter(f"argot_rule far (1, count_q != {STEPS + 1});", "induction")
+@pytest.mark.parametrize("engine", ["induction", "lemmas"])
+def test_a_bounded_search_is_no_proof(counter, engine):
+    prover = counter(f"argot_rule a (1, 1), far (1, count_q != {STEPS + 1}), c (1, 1);", engine)
     with pytest.raises(ProofError, match="neither a proof nor a trace"):
         prover.prove()
 

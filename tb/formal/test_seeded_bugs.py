@@ -1,6 +1,7 @@
 """Each proof finds a bug put into a copy of the RTL, through the intended property, not a lemma."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -27,7 +28,7 @@ BUGS = {
         Edit(FIFO, "count ^ (count >> 1)", "count"),
     ),
     "half_the_ram_is_read": (
-        "dual_clock_fifo_up_8",
+        "dual_clock_fifo_rules_8",
         "words.in_order",
         Edit(FIFO, "words_q[read_q[AddressWidth-1:0]]", "words_q[read_q[AddressWidth-2:0]]"),
     ),
@@ -242,6 +243,25 @@ def test_the_bug_is_found(name, folder, tmp_path):
         prover.prove()
     # Yosys's simulator, which wrote the waves, saw it fail too.
     assert re.search(f"Assertion .*{broken}.* failed", (folder / "trace.log").read_text())
+
+
+# These show only at the sizes that ship, and after more steps than a search could take.
+DEEP_BUGS = {
+    "dual_clock_fifo_rules_128": Edit(FIFO, "read_q <= read_q + 1'b1", "read_q <= 7'(read_q + 1)"),
+    "axi_bridge_32x64": Edit(
+        "argot_axi_bridge", "first_held == sent_q", "first_held == 5'(sent_q)"
+    ),
+    "link_protocol_512": Edit("argot_link_replay", "read_q  <= acked_q", "read_q <= 9'(acked_q)"),
+}
+
+
+@pytest.mark.signoff
+@pytest.mark.parametrize("proof", DEEP_BUGS)
+def test_a_width_cut_at_the_shipped_size_stops_the_proof(proof, folder, tmp_path):
+    prover = replace(PROOFS[proof].prover(folder, tmp_path, DEEP_BUGS[proof]), steps=2)
+    prover.build()
+    with pytest.raises(ProofError, match="neither a proof nor a trace"):
+        prover.prove()
 
 
 def test_every_block_has_a_bug():

@@ -6,7 +6,7 @@ module argot_axi_bridge_proof
   import argot_shell_pkg::*;
 #(
     parameter int Reads  = 2,
-    parameter int Writes = 2
+    parameter int Writes = 4
 ) (
     input logic rst_ni,
     input logic high_i, long_i, read_i, write_i, data_i,
@@ -59,6 +59,7 @@ module argot_axi_bridge_proof
   // The order is checked from where the commands leave the input FIFO, which keeps them in order.
   // Reads are numbered there, and the solver chooses one number to watch, which stands for all.
   typedef logic [$clog2(Reads):0] number_t;
+  typedef logic [$clog2(Reads)-1:0] slot_t;
   number_t taken_q, sent_q, ended_q, watched_q, open, unsent;
   logic [$bits(addressed)-1:0] writes_ahead_q;
   logic high_q, responds, watched_open;
@@ -120,7 +121,7 @@ module argot_axi_bridge_proof
   argot_rule lemma_numbers (
       live_i,
       {u_dut.queued_q, u_dut.sent_q} == {taken_q, sent_q} && open <= Reads
-          && u_dut.answered_q == ended_q % Reads && reads.owed_o + unsent + 0 == open
+          && u_dut.answered_q == slot_t'(ended_q) && reads.owed_o + unsent + 0 == open
           && u_dut.u_reads.fill_o == unsent
   );
   argot_rule lemma_offer (live_i && u_dut.read_valid, axi_o.araddr[11:6] + axi_o.arlen < 64);
@@ -131,37 +132,59 @@ module argot_axi_bridge_proof
     logic stored;
 
     assign {address, length} = u_dut.u_reads.words_q[i];
-    assign stored = $clog2(Reads)'(i - u_dut.u_reads.read_q) < unsent - u_dut.read_valid;
+    assign stored = slot_t'(i - u_dut.u_reads.read_q) < unsent - u_dut.read_valid;
 
     argot_rule lemma_read (live_i && stored, address[11:6] + length < 64);
-    argot_rule lemma_open (live_i, u_dut.open_slots[i] == ($clog2(Reads)'(i - ended_q) < open));
+    argot_rule lemma_open (live_i, u_dut.open_slots[i] == (slot_t'(i - ended_q) < open));
     argot_rule lemma_block (
-        watched_open && watched_q % Reads == i,
+        watched_open && slot_t'(watched_q) == i,
         u_dut.g_slot[i].block_q == (high_q ? High : '0) >> BeatOffsetWidth + $clog2(MaxBurst)
     );
   end
 
-  // For each unanswered write, the unsent reads that came before it.
-  number_t earlier[Writes];
+  // An unanswered write is kept as a count of the unsent reads that came before it. These counts rise
+  // through the FIFO, which is shown on its head and on any two slots of its RAM.
   logic [$clog2(Writes):0] writing, latest;
-  logic watched_unsent, begun;
+  number_t head_earlier, watched_earlier;
+  logic watched_unsent, begun, offered, head_fits;
 
   assign writing = u_dut.u_writes.fill_o;
-  assign watched_unsent = live_i && number_t'(watched_q - sent_q) < unsent;
+  assign offered = u_dut.write_unanswered;
+  assign head_earlier = u_dut.first_held - sent_q;
+  assign watched_earlier = watched_q - sent_q;
+  assign watched_unsent = live_i && watched_earlier < unsent;
+  assign head_fits = head_earlier <= unsent &&
+      (!reads.ar_channel.g_handshake.stalled_q || head_earlier != '0) &&
+      (!watched_unsent || writes_ahead_q == '0 || head_earlier <= watched_earlier);
 
-  for (genvar i = 0; i < Writes; i++) begin : g_write
-    assign earlier[i] = `AT(u_dut.u_writes, Writes, i) - sent_q;
+  argot_rule lemma_head (live_i && offered, head_fits);
+  argot_rule #(1) other_heads (live_i && g_write[0].other && g_write[1].other, head_fits);
+  argot_rule lemma_few_ahead (watched_unsent, writes_ahead_q <= writing);
 
-    argot_rule lemma_order (
-        live_i && i < writing,
-        earlier[i] <= unsent && earlier[i] >= earlier[0] && earlier[i] >= earlier[i>0?i-1 : 0]
+  for (genvar own = 0; own < 2; own++) begin : g_write
+    logic [$clog2(Writes)-1:0] slot_q, place;
+    number_t word, earlier;
+    logic other, stored, follows_head;
+
+    always_ff @(posedge clk_i) slot_q <= slot_q;
+
+    argot_watched_slot #($bits(word), $bits(slot_q)) u_slot (
+        clk_i, slot_q, u_dut.u_writes.push, u_dut.u_writes.write_q, u_dut.queued_q,
+        u_dut.u_writes.fetch, u_dut.u_writes.read_q, u_dut.first_held, word, other
     );
+
+    assign place = slot_q - u_dut.u_writes.read_q;
+    assign stored = live_i && place + offered + 0 < writing;
+    assign earlier = word - sent_q;
+    assign follows_head = offered ? earlier >= head_earlier : earlier == unsent;
+
+    argot_rule lemma_slot (stored, earlier <= unsent && follows_head);
+    argot_rule #(1) after_other_heads (stored && g_write[1-own].other, follows_head);
+    argot_rule lemma_order (stored && g_write[1-own].place < place, g_write[1-own].earlier <= earlier);
     argot_rule lemma_ahead (
-        watched_unsent && i < writes_ahead_q, earlier[i] <= number_t'(watched_q - sent_q)
+        watched_unsent && place + offered + 0 < writes_ahead_q, earlier <= watched_earlier
     );
   end
-  argot_rule lemma_few_ahead (watched_unsent, writes_ahead_q <= writing);
-  argot_rule lemma_fresh (live_i && writing != '0 && !u_dut.write_unanswered, earlier[0] == unsent);
 
   // The write under way, of which the memory may have accepted the address or the first beat.
   assign begun = u_dut.address_sent_q || u_dut.data_sent_q;

@@ -1,12 +1,13 @@
 // argot_dual_clock_fifo with its reset handshakes, from any state. Only the first reset is
 // assumed: both clocks run freely, and either end is reset at any later time. Words are dropped only
 // in a flush, when both ends are down and one is told to clear, and then all are. An end that goes
-// down comes up only after a flush. Without Resets, lemmas carry the proof to large depths.
+// down comes up only after a flush. Lemmas carry the proof to large depths, with the rules that
+// the handshakes are proved to keep in place of the handshakes themselves.
 module argot_dual_clock_fifo_proof #(
     parameter int Width = 1,
     parameter int Depth = 2,
     parameter bit PowerUpValues = 1'b0,  // start the handshake from these, with no first reset
-    parameter bit Resets = 1'b1  // or else start from empty, and keep both ends up
+    parameter bit Handshakes = 1'b1  // or else both ends' up and clear are free within the rules
 ) (
     input logic             in_clk_i,
     input logic             in_rst_ni,
@@ -24,17 +25,17 @@ module argot_dual_clock_fifo_proof #(
   wire step = 1'b1;
   logic in_up_i, in_clear_i, in_ready_o, out_up_i, out_clear_i, out_valid_o, flush;
   logic [Width-1:0] out_data_o;
-  logic [1:0] in_link, out_link, up, up_q = '0, unflushed_q = '0;
+  logic [1:0] in_link, out_link, up;
   pointer_t held;
   logic live;
 
-  if (PowerUpValues) begin : g_power_up_values
+  if (PowerUpValues || !Handshakes) begin : g_at_once
     assign live = 1'b1;
   end else begin : g_any_state
     argot_power_up u_power_up ({out_clk_i, in_clk_i}, {out_rst_ni, in_rst_ni}, live);
   end
 
-  if (Resets) begin : g_handshakes
+  if (Handshakes) begin : g_handshakes
     argot_reset_handshake u_in_reset (
         .clk_i  (in_clk_i),
         .rst_ni (in_rst_ni),
@@ -53,22 +54,12 @@ module argot_dual_clock_fifo_proof #(
         .link_o (out_link),
         .link_i (in_link)
     );
-  end else begin : g_always_up
-    assign {in_up_i, out_up_i, in_clear_i, out_clear_i} = 4'b1100;
   end
 
   argot_dual_clock_fifo #(.Width(Width), .Depth(Depth)) u_dut (.*);
 
   assign up = live ? {out_up_i, in_up_i} : '0;
   assign flush = !live || (up == '0 && (in_clear_i || out_clear_i));
-
-  always_ff @(posedge step) begin
-    up_q <= up;
-    unflushed_q <= flush ? '0 : unflushed_q | up;
-  end
-
-  argot_rule in_comes_up_flushed (up[0] && !up_q[0], !unflushed_q[0]);
-  argot_rule out_comes_up_flushed (up[1] && !up_q[1], !unflushed_q[1]);
 
   argot_queue_rules #(.Width(Width), .Capacity(Depth + 1)) words (
       .clk_i     (step),
@@ -118,17 +109,16 @@ module argot_dual_clock_fifo_proof #(
 
   always_comb wraps : cover (up[1] && read_change != '0 && u_dut.u_read_pointer.d_i == '0);
 
-  if (Resets) begin : g_resets
-    always_comb works_after_dropping_words : cover (dropped_q && out_valid_o);
-  end else begin : g_lemmas
-    logic started_q = 1'b0;
+  always_comb works_after_dropping_words : cover (dropped_q && out_valid_o);
 
-    always_ff @(posedge step) started_q <= 1'b1;
-    always_comb
-      assume (started_q || {
-        u_dut.write_q, u_dut.write_gray_q, u_dut.read_q, u_dut.read_gray_q, u_dut.offer_q,
-        write_q, read_q, out.g_handshake.stalled_q
-      } == '0);
+  if (!Handshakes) begin : g_lemmas
+    logic intact;
+    logic [1:0] uncleared, unflushed;
+    logic [1:0][1:0] seen;
+
+    argot_handshake_rules #(1) promises (
+        live, {out_clk_i, in_clk_i}, up, {out_clear_i, in_clear_i}, intact, uncleared, unflushed, seen
+    );
 
     function automatic pointer_t gray(pointer_t count);
       return count ^ count >> 1;
@@ -140,8 +130,21 @@ module argot_dual_clock_fifo_proof #(
       return count;
     endfunction
 
+    // Whether a pointer of zero has got as far into its synchroniser as so many edges take it.
+    `define ZERO(sync, edges) (sync.d_i == '0 && (edges < 1 || sync.unsettled == '0) \
+        && (edges < 2 || sync.first_q == '0) && (edges < 3 || sync.second_q == '0))
+
+    argot_rule lemma_in_cleared (
+        !uncleared[0], u_dut.write_q == '0 && `ZERO(u_dut.u_write_pointer, seen[0])
+    );
+    argot_rule lemma_out_cleared (
+        !uncleared[1], {u_dut.read_q, u_dut.offer_q} == '0 && `ZERO(u_dut.u_read_pointer, seen[1])
+    );
+    argot_rule lemma_flushed (unflushed == '0, {words.pushed_q, words.popped_q} == '0);
+
     // How far the read pointer, and the copies in both synchronisers, lag behind the write pointer.
     pointer_t read_2, read_1, read, write_2, write_1, read_bit, write_bit;
+    pointer_t fetched;  // the word in the output register, which an end that is down may drop
 
     assign read_2 = u_dut.write_q - count_of(u_dut.u_read_pointer.second_q);
     assign read_1 = u_dut.write_q - count_of(u_dut.u_read_pointer.first_q);
@@ -150,36 +153,39 @@ module argot_dual_clock_fifo_proof #(
     assign write_1 = u_dut.write_q - count_of(u_dut.u_write_pointer.first_q);
     assign read_bit = u_dut.u_read_pointer.unsettled;
     assign write_bit = u_dut.u_write_pointer.unsettled;
+    assign fetched = u_dut.read_q - words.popped_q;
 
     argot_rule lemma_gray (
-        live, u_dut.read_gray_q == gray(u_dut.read_q) && u_dut.write_gray_q == gray(u_dut.write_q)
+        intact, u_dut.read_gray_q == gray(u_dut.read_q) && u_dut.write_gray_q == gray(u_dut.write_q)
     );
     argot_rule lemma_order (
-        live,
+        intact,
         Depth >= read_2 && read_2 >= read_1 && read_1 >= read && read >= write_2 && write_2 >= write_1
     );
     argot_rule lemma_reading (
-        read_bit != '0, read_bit == (u_dut.read_gray_q ^ gray(u_dut.read_q - 1)) && read_1 > read
+        intact && read_bit != '0,
+        read_bit == (u_dut.read_gray_q ^ gray(u_dut.read_q - 1)) && read_1 > read
     );
     argot_rule lemma_writing (
-        write_bit != '0,
+        intact && write_bit != '0,
         write_bit == (u_dut.write_gray_q ^ gray(u_dut.write_q - 1)) && write_1 != '0
     );
     argot_rule lemma_counts (
-        live,
-        words.pushed_q == u_dut.write_q && pointer_t'(words.popped_q + out_valid_o) == u_dut.read_q
+        intact,
+        words.pushed_q == u_dut.write_q
+            && (up[1] || !uncleared[1] ? fetched == u_dut.offer_q : fetched <= 1)
     );
     argot_rule lemma_word (
-        pointer_t'(words.watched_q - u_dut.read_q) < read,
-        u_dut.words_q[words.watched_q%Depth] == words.word_q
+        intact && pointer_t'(words.watched_q - u_dut.read_q) < read,
+        u_dut.words_q[$clog2(Depth)'(words.watched_q)] == words.word_q
     );
     argot_rule lemma_no_loss (
-        no_loss.waited_q != '0 && !out_valid_o,
+        up[1] && no_loss.waited_q != '0 && !out_valid_o,
         read > (write_bit != '0) && (no_loss.waited_q < 2 || write_1 < read)
             && (no_loss.waited_q < 3 || write_2 < read) && no_loss.waited_q < 4
     );
     argot_rule lemma_room (
-        room.waited_q != '0 && !in_ready_o,
+        up[0] && room.waited_q != '0 && !in_ready_o,
         read_2 - read > (read_bit != '0) && (room.waited_q < 2 || read_1 < read_2) && room.waited_q < 3
     );
   end

@@ -1,5 +1,6 @@
 // Two argot_link_protocol over wires that stall, lose and damage words, with pieces going both ways.
-// Each piece and its tag carry its sequence number. A burst is one word of two slots.
+// Each piece and its tag carry its sequence number. A burst is one word of two slots. The RAMs may
+// return anything, except from the slots that are watched.
 module argot_link_protocol_proof
   import argot_link_pkg::*;
 #(
@@ -14,6 +15,7 @@ module argot_link_protocol_proof
 );
   localparam int Bits = $clog2(Window);
   typedef logic [Bits:0] number_t;
+  typedef logic [Bits-1:0] address_t;
 
   wire clk_i = 1'b1;
   logic live_i = 1'b0;
@@ -24,6 +26,11 @@ module argot_link_protocol_proof
       logic [2*Bits-1:0] word, logic [1:0] tags, logic [1:0] count, number_t first);
     return (count == 1 || count == 2) && {tags[0], word[0+:Bits]} == first &&
         (count == 1 || {tags[1], word[Bits+:Bits]} == number_t'(first + 1));
+  endfunction
+
+  // Whether so many pieces fill so many words, at one or two in each.
+  function automatic logic fill(number_t pieces, number_t words);
+    return words <= pieces && pieces <= 2 * words;
   endfunction
 
   for (genvar own = 0; own < 2; own++) begin : g_end
@@ -72,6 +79,9 @@ module argot_link_protocol_proof
     `define SENDER `NEAR.u_dut.u_replay
     `define FRAMER `NEAR.u_dut.u_framer
     `define RECEIVER `FAR.u_dut.u_receiver
+    `define BURSTS `RECEIVER.u_bursts
+    `define WRITES(ram) ram.write_i, ram.write_address_i, ram.write_data_i
+    `define READS(ram) ram.read_i, ram.read_address_i, ram.read_data_o
 
     number_t popped_q = '0, held;
     number_t late_q = '0;  // the pieces that have come out since XOFF
@@ -98,10 +108,10 @@ module argot_link_protocol_proof
     // Lemmas. These numbers count from the last acknowledgement that the sender heard.
     number_t base, written, read, next, first, expected, ack, wire_next, wire_first, wire_ack;
     number_t kept, unchecked;  // words at the receiver
-    logic [Window-1:0] replayable, queued;
     logic round, asked, sending;
+    logic arrives;  // the control word of a burst that will be kept
     logic [1:0] count;
-    logic [Bits+1:0] waiting;
+    number_t fetched, unfetched;  // the next piece in the receiver's RAM, and how many are there
 
     assign base = `SENDER.acked_q;
     assign written = `SENDER.write_q - base;
@@ -119,29 +129,82 @@ module argot_link_protocol_proof
     assign round = `SENDER.round_o;
     assign asked = `RECEIVER.retry_o != round;
     assign sending = `NEAR.tx_valid && !`NEAR.tx_control;
+    assign arrives =
+        `NEAR.closes && `NEAR.control.count != 0 && !`NEAR.u_wire.spoilt_q && wire_first == expected;
+    assign fetched = popped_q + (`FAR.out_valid ? `RECEIVER.count - `RECEIVER.index_q : 0);
+    assign unfetched = `RECEIVER.expected_q - fetched;
 
-    always_comb begin
-      waiting = `FAR.out_valid ? `RECEIVER.count - `RECEIVER.index_q : 0;
-      for (int k = 0; k < Window; k++) begin
-        logic [Bits-1:0] address;
-        logic [4:0] burst;
-        address = `RECEIVER.read_q + k;
-        burst = `RECEIVER.u_bursts.words_q[address];
-        replayable[k] = k >= written ||
-            `SENDER.u_pieces.words_q[Bits'(base+k)] == number_t'(base + k);
-        queued[k] = k >= kept || burst[4] == (burst[1:0] == 1) &&
-            holds(`RECEIVER.u_words.words_q[address], burst[3:2], burst[1:0], popped_q + waiting);
-        if (k < kept) waiting += burst[1:0];
-      end
+    // The watched slot of the sender's RAM.
+    address_t sent_slot_q, kept_slot_q, age;
+    number_t piece;
+    logic other_piece, offer_fits;
+
+    always_ff @(posedge clk_i) {sent_slot_q, kept_slot_q} <= {sent_slot_q, kept_slot_q};
+
+    argot_watched_slot #(Bits + 1, Bits) u_piece (
+        clk_i, sent_slot_q, `WRITES(`SENDER.u_pieces), `READS(`SENDER.u_pieces), piece, other_piece
+    );
+
+    assign age = sent_slot_q - base;
+    assign offer_fits = !`SENDER.offer_q || `SENDER.out_piece_o == `SENDER.next_o;
+
+    argot_rule lemma_replay (live_i && age < written, piece == number_t'(base + age));
+    argot_rule lemma_offer (live_i, offer_fits);
+    argot_rule #(1) other_pieces (live_i && other_piece, offer_fits);
+
+    // The watched slot of the receiver's two RAMs, and the slot before it.
+    for (genvar back = 0; back < 2; back++) begin : g_slot
+      address_t slot, place;
+      logic [2*Bits-1:0] word;
+      logic [1:0] tags, count;
+      number_t first, after, later_words, later_pieces;
+      logic single, other;
+
+      argot_watched_slot #(2 * Bits, Bits) u_word (
+          clk_i, slot, `WRITES(`RECEIVER.u_words), `READS(`RECEIVER.u_words), word, other
+      );
+      argot_watched_slot #(5, Bits) u_burst (
+          clk_i, slot, `BURSTS.push, `BURSTS.write_q, `BURSTS.in_data_i,
+          `BURSTS.fetch, `BURSTS.read_q, `BURSTS.out_data_o, {single, tags, count},
+      );
+
+      assign slot = kept_slot_q - back;
+      assign place = slot - `RECEIVER.read_q;
+      assign first = {tags[0], word[0+:Bits]};
+      assign after = first + count;
+      assign later_words = kept - place - 1;
+      assign later_pieces = `RECEIVER.expected_q - after;
+
+      argot_rule lemma_kept (
+          live_i && place < kept,
+          single == (count == 1) && holds(word, tags, count, first) && fill(later_pieces, later_words)
+      );
+      argot_rule lemma_unchecked (
+          arrives && place == kept,
+          holds(word, `NEAR.control.tags, `NEAR.control.count, `RECEIVER.expected_q)
+      );
     end
 
+    logic head_fits;
+
+    assign head_fits = fill(unfetched, kept) && (!offered || `RECEIVER.index_q < `RECEIVER.count &&
+        `RECEIVER.single == (`RECEIVER.count == 1) &&
+        holds(`RECEIVER.word, `RECEIVER.tags, `RECEIVER.count, popped_q - `RECEIVER.index_q));
+
+    argot_rule lemma_chain (
+        live_i && g_slot[0].place < kept,
+        g_slot[0].first == (g_slot[0].place == 0 ? fetched : g_slot[1].after)
+    );
+    argot_rule lemma_head (live_i, head_fits);
+    argot_rule #(1) other_bursts (live_i && g_slot[0].other, head_fits);
+
+    argot_rule lemma_start (
+        !live_i, {`NEAR.pushed_q, popped_q, late_q, `NEAR.u_wire.open_q, `NEAR.u_wire.spoilt_q} == '0
+    );
     argot_rule lemma_numbers (
         live_i, `SENDER.write_q == `NEAR.pushed_q && `RECEIVER.ack_o == popped_q &&
         ack <= expected && expected <= first && count <= next && next <= read && read <= written &&
         written <= Window
-    );
-    argot_rule lemma_replay (
-        live_i, &replayable && (!`SENDER.offer_q || `SENDER.out_piece_o == `SENDER.next_o)
     );
     argot_rule lemma_framer (
         live_i, sending == (count == 2 || `FRAMER.closing_q) && (count == 1 || !`FRAMER.closing_q) &&
@@ -166,25 +229,18 @@ module argot_link_protocol_proof
         live_i, kept + unchecked + 0 <= Window && (`NEAR.u_wire.open_q || unchecked == 0) &&
         (`NEAR.u_wire.spoilt_q || `NEAR.u_wire.open_q == (`NEAR.closes && `NEAR.control.count != 0))
     );
-    argot_rule lemma_burst (
-        `NEAR.closes && `NEAR.control.count != 0 && !`NEAR.u_wire.spoilt_q && wire_first == expected,
-        unchecked == 1 && holds(`RECEIVER.u_words.words_q[Bits'(`RECEIVER.kept_q)],
-                                `NEAR.control.tags, `NEAR.control.count, base + expected)
-    );
+    argot_rule lemma_burst (arrives, unchecked == 1);
     argot_rule lemma_queue (
-        live_i, &queued && waiting == expected - ack && `RECEIVER.slot_q == `RECEIVER.index_q &&
-        `RECEIVER.u_bursts.write_q == Bits'(`RECEIVER.kept_q) &&
+        live_i, unfetched <= expected - ack && `RECEIVER.slot_q == `RECEIVER.index_q &&
+        `BURSTS.write_q == Bits'(`RECEIVER.kept_q) &&
         `RECEIVER.fetched_q == `FAR.out_valid && (`FAR.out_valid || kept <= 1) &&
-        `RECEIVER.u_bursts.read_q == Bits'(`RECEIVER.read_q) &&
-        `RECEIVER.u_bursts.fill_o == kept + `FAR.out_valid + 0 &&
-        (offered ? `RECEIVER.index_q < `RECEIVER.count && holds(
-            `RECEIVER.word, `RECEIVER.tags, `RECEIVER.count, popped_q - `RECEIVER.index_q
-        ) : `RECEIVER.index_q == 0)
+        `BURSTS.read_q == Bits'(`RECEIVER.read_q) &&
+        `BURSTS.fill_o == kept + `FAR.out_valid + 0 &&
+        (offered || `RECEIVER.index_q == 0)
     );
     argot_rule lemma_ahead (
-        live_i, `RECEIVER.first_q == (`RECEIVER.index_q == 0) && (!offered || (`RECEIVER.first_q ?
-        `RECEIVER.single == (`RECEIVER.count == 1) :
-        `RECEIVER.last_q && `RECEIVER.tags_q[0] == `RECEIVER.tags[1]))
+        live_i, `RECEIVER.first_q == (`RECEIVER.index_q == 0) &&
+        (`RECEIVER.first_q || `RECEIVER.last_q && `RECEIVER.tags_q[0] == `RECEIVER.tags[1])
     );
     argot_rule lemma_xoff (live_i, late_q + held + 0 <= Window && (!`NEAR.far_xon || late_q <= ack));
   end

@@ -26,9 +26,8 @@ module argot_reset_handshake_proof #(
 
   for (genvar own = 0; own < 2; own++) begin : g_end
     localparam int Other = 1 - own;
-    logic reset_q = 1'b0, went_down_q = 1'b0;
+    logic reset_q = 1'b0;
     logic undrained_q = 1'b0;  // since this end's reset, the other has not been down and idle
-    logic uncleared_q = 1'b1;  // this end has not been cleared since it was last up
 
     argot_reset_handshake u_dut (
         .clk_i  (clk_i[own]),
@@ -45,18 +44,13 @@ module argot_reset_handshake_proof #(
     always_ff @(posedge step) begin
       if (live && reset[own]) undrained_q <= 1'b1;
       else if (clk_i[Other] && !up[Other] && !busy_i[Other]) undrained_q <= 1'b0;
-      if (!live) uncleared_q <= 1'b1;
-      else if (clk_i[own] && clear[own]) uncleared_q <= 1'b0;
-      else if (up[own]) uncleared_q <= 1'b1;
-      went_down_q <= !up[own];
     end
 
     argot_rule down_after_reset (reset_q, !up[own]);
     argot_rule waits_for_the_other (undrained_q, !up[own]);
-    argot_rule clears_unseen (live && clear[own], !up[Other]);
-    argot_rule comes_up_cleared (live && went_down_q && up[own], !uncleared_q);
   end
 
+  argot_handshake_rules promises (live, clk_i, up, clear, , , ,);
   argot_rule stays_up (settled_q, &up);
 
   argot_wait_rule #(.Most(Rounds), .Tight(1'b0)) comes_up (

@@ -29,7 +29,7 @@ module argot_axi_read_rules #(
     output logic [CountWidth-1:0] owed_o,  // bursts whose last beat has not been accepted
     output logic [           7:0] beat_o  // accepted beats of the oldest of them
 );
-  logic [7:0] lengths_q[Outstanding];  // of those bursts, oldest first
+  logic [Outstanding-1:0][7:0] lengths_q;  // of those bursts, oldest first
   logic ar, r, ends;
 
   assign ar = arvalid_i && arready_i;

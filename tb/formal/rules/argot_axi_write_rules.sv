@@ -34,7 +34,7 @@ module argot_axi_write_rules #(
     output logic [CountWidth-1:0] written_o,  // unanswered bursts whose last beat was accepted
     output logic [           7:0] beat_o  // accepted beats of the burst under way
 );
-  logic [7:0] lengths_q[Outstanding];  // of the unanswered bursts, oldest first
+  logic [Outstanding-1:0][7:0] lengths_q;  // of the unanswered bursts, oldest first
   logic aw, w, b;
 
   assign aw = awvalid_i && awready_i;
@@ -69,8 +69,8 @@ module argot_axi_write_rules #(
     logic [7:0] address_length, data_length;
     logic data_fits, address_fits;
 
-    assign address_length = addressed_o > written_o ? lengths_q[written_o%Outstanding] : awlen_i;
-    assign data_length = lengths_q[addressed_o%Outstanding];
+    assign address_length = addressed_o > written_o ? lengths_q[written_o[CountWidth-2:0]] : awlen_i;
+    assign data_length = lengths_q[addressed_o[CountWidth-2:0]];
     assign data_fits = wlast_i == (beat_o == address_length);
     assign address_fits = written_o > addressed_o ? awlen_i == data_length :
         written_o < addressed_o || awlen_i >= beat_o;
