@@ -157,5 +157,5 @@ PROOFS |= {
     "axi_write_crossing_32": _larger("axi_write_crossing", Bursts=32, Depth=128),
     "axi_read_crossing_32": _larger("axi_read_crossing", Bursts=32, Depth=128),
     "axi_control_1024": _larger("axi_control", Timeout=1024),
-    "link_protocol_512": _larger("link_protocol", Window=512),
+    "link_protocol_512": replace(_larger("link_protocol", Window=512, Burst=32), edits=()),
 }

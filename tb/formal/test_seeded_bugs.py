@@ -216,6 +216,11 @@ BUGS = {
         "in_order",
         Edit("argot_link_receiver", "keep = heard_i && in_order;", "keep = heard_i;"),
     ),
+    "link_burst_of_one_word_only": (
+        "link_protocol",
+        "in_order",
+        Edit("argot_link_receiver", " || (pop && slot_q == slot_t'(Slots - 1))", ""),
+    ),
     "link_xon_outlives_its_word": (
         "link_protocol",
         "a_window_after_xoff",
@@ -248,9 +253,7 @@ def test_the_bug_is_found(name, folder, tmp_path):
 # These show only at the sizes that ship, and after more steps than a search could take.
 DEEP_BUGS = {
     "dual_clock_fifo_rules_128": Edit(FIFO, "read_q <= read_q + 1'b1", "read_q <= 7'(read_q + 1)"),
-    "axi_bridge_32x64": Edit(
-        "argot_axi_bridge", "first_held == sent_q", "first_held == 5'(sent_q)"
-    ),
+    "axi_bridge_32x64": Edit("argot_axi_bridge", "held == sent_q", "held == 5'(sent_q)"),
     "link_protocol_512": Edit("argot_link_replay", "read_q  <= acked_q", "read_q <= 9'(acked_q)"),
 }
 

@@ -1,10 +1,11 @@
 // Two argot_link_protocol over wires that stall, lose and damage words, with pieces going both ways.
-// Each piece and its tag carry its sequence number. A burst is one word of two slots. The RAMs may
-// return anything, except from the slots that are watched.
+// Each piece and its tag carry its sequence number. A word has two slots. The RAMs may return
+// anything, except from the slots that are watched.
 module argot_link_protocol_proof
   import argot_link_pkg::*;
 #(
-    parameter int Window = 2
+    parameter int Window = 4,
+    parameter int Burst  = 4
 ) (
     input logic [1:0]                    stall_i,
     input logic [1:0]                    harm_i,
@@ -16,21 +17,64 @@ module argot_link_protocol_proof
   localparam int Bits = $clog2(Window);
   typedef logic [Bits:0] number_t;
   typedef logic [Bits-1:0] address_t;
+  typedef address_t [1:0] word_t;
+  typedef logic [Burst-1:0] tags_t;
+  typedef logic [$clog2(Burst+1)-1:0] count_t;
 
   wire clk_i = 1'b1;
   logic live_i = 1'b0;
   always_ff @(posedge clk_i) live_i <= 1'b1;
 
-  // Whether a word and its tags hold `count` pieces from `first` on.
-  function automatic logic holds(
-      logic [2*Bits-1:0] word, logic [1:0] tags, logic [1:0] count, number_t first);
-    return (count == 1 || count == 2) && {tags[0], word[0+:Bits]} == first &&
-        (count == 1 || {tags[1], word[Bits+:Bits]} == number_t'(first + 1));
+  // These functions serve the lemmas.
+
+  // Whether a word holds the pieces from `first` on, of which `left` remain in their burst.
+  function automatic logic word_holds(word_t word, number_t first, number_t left);
+    return word[0] == address_t'(first) && (left == 1 || word[1] == address_t'(first + 1));
   endfunction
 
-  // Whether so many pieces fill so many words, at one or two in each.
-  function automatic logic fill(number_t pieces, number_t words);
-    return words <= pieces && pieces <= 2 * words;
+  // The tags of `count` pieces from `first` on, which are the top bits of their numbers.
+  function automatic tags_t tags_of(number_t first, count_t count);
+    tags_t wrapped;
+    wrapped = tags_t'('1) << number_t'(Window - address_t'(first));
+    return (first[Bits] ? ~wrapped : wrapped) & ~(tags_t'('1) << count);
+  endfunction
+
+  function automatic number_t words_of(count_t count);
+    return (count >> 1) + count[0];
+  endfunction
+
+  // A burst that the receiver has kept, and how much it has kept since.
+  typedef struct packed {
+    logic single;
+    tags_t tags;
+    count_t count;
+    number_t first;
+    number_t later_bursts, later_words, later_pieces;
+  } kept_t;
+
+  function automatic logic fits(kept_t kept);
+    return kept.count <= Burst && kept.single == (kept.count == 1) &&
+        kept.tags == tags_of(kept.first, kept.count) && kept.later_bursts <= kept.later_words &&
+        kept.later_words <= kept.later_pieces && (kept.later_bursts != 0 || kept.later_pieces == 0);
+  endfunction
+
+  // Whether a burst comes after an older one: at once, if there is none between them.
+  function automatic logic follows(kept_t kept, kept_t older);
+    logic [Bits+1:0] words, pieces;
+    words  = kept.later_words + words_of(kept.count);
+    pieces = kept.later_pieces + kept.count;
+    if (older.later_bursts == kept.later_bursts + 1)
+      return older.later_words == words && older.later_pieces == pieces;
+    return older.later_words >= words && older.later_pieces >= pieces;
+  endfunction
+
+  // Whether a word that has so many later ones is right, if it is one of this burst's.
+  function automatic logic agrees(kept_t kept, word_t word, number_t later_words);
+    number_t behind, index;
+    behind = later_words - kept.later_words;
+    index  = 2 * (words_of(kept.count) - 1 - behind);
+    return later_words < kept.later_words || behind >= words_of(kept.count) ||
+        word_holds(word, kept.first + index, kept.count - index);
   endfunction
 
   for (genvar own = 0; own < 2; own++) begin : g_end
@@ -40,7 +84,7 @@ module argot_link_protocol_proof
     number_t piece, pushed_q = '0;
 
     argot_link_protocol #(
-        .PieceWidth(Bits), .Channels(1), .Window(Window), .Slots(2), .MaxBurst(2)
+        .PieceWidth(Bits), .Channels(1), .Window(Window), .Slots(2), .MaxBurst(Burst)
     ) u_dut (
         .clk_i, .rst_ni(live_i), .up_i(live_i), .clear_i(!live_i),
         .in_piece_i(pushed_q), .in_valid_i(offer_i[own] && far_xon), .in_ready_o(in_ready),
@@ -80,8 +124,8 @@ module argot_link_protocol_proof
     `define FRAMER `NEAR.u_dut.u_framer
     `define RECEIVER `FAR.u_dut.u_receiver
     `define BURSTS `RECEIVER.u_bursts
-    `define WRITES(ram) ram.write_i, ram.write_address_i, ram.write_data_i
-    `define READS(ram) ram.read_i, ram.read_address_i, ram.read_data_o
+    `define PORTS(ram) ram.write_i, ram.write_address_i, ram.write_data_i, \
+        ram.read_i, ram.read_address_i, ram.read_data_o
 
     number_t popped_q = '0, held;
     number_t late_q = '0;  // the pieces that have come out since XOFF
@@ -107,11 +151,8 @@ module argot_link_protocol_proof
 
     // Lemmas. These numbers count from the last acknowledgement that the sender heard.
     number_t base, written, read, next, first, expected, ack, wire_next, wire_first, wire_ack;
-    number_t kept, unchecked;  // words at the receiver
+    count_t count, wire_count;
     logic round, asked, sending;
-    logic arrives;  // the control word of a burst that will be kept
-    logic [1:0] count;
-    number_t fetched, unfetched;  // the next piece in the receiver's RAM, and how many are there
 
     assign base = `SENDER.acked_q;
     assign written = `SENDER.write_q - base;
@@ -122,81 +163,12 @@ module argot_link_protocol_proof
     assign expected = `RECEIVER.expected_q - base;
     assign ack = `RECEIVER.ack_o - base;
     assign wire_next = `NEAR.status.next - base;
-    assign wire_first = wire_next - `NEAR.control.count;
+    assign wire_count = `NEAR.control.count;
+    assign wire_first = wire_next - wire_count;
     assign wire_ack = `FAR.status.ack - base;
-    assign kept = `RECEIVER.kept_q - `RECEIVER.read_q;
-    assign unchecked = `RECEIVER.write_q - `RECEIVER.kept_q;
     assign round = `SENDER.round_o;
     assign asked = `RECEIVER.retry_o != round;
     assign sending = `NEAR.tx_valid && !`NEAR.tx_control;
-    assign arrives =
-        `NEAR.closes && `NEAR.control.count != 0 && !`NEAR.u_wire.spoilt_q && wire_first == expected;
-    assign fetched = popped_q + (`FAR.out_valid ? `RECEIVER.count - `RECEIVER.index_q : 0);
-    assign unfetched = `RECEIVER.expected_q - fetched;
-
-    // The watched slot of the sender's RAM.
-    address_t sent_slot_q, kept_slot_q, age;
-    number_t piece;
-    logic other_piece, offer_fits;
-
-    always_ff @(posedge clk_i) {sent_slot_q, kept_slot_q} <= {sent_slot_q, kept_slot_q};
-
-    argot_watched_slot #(Bits + 1, Bits) u_piece (
-        clk_i, sent_slot_q, `WRITES(`SENDER.u_pieces), `READS(`SENDER.u_pieces), piece, other_piece
-    );
-
-    assign age = sent_slot_q - base;
-    assign offer_fits = !`SENDER.offer_q || `SENDER.out_piece_o == `SENDER.next_o;
-
-    argot_rule lemma_replay (live_i && age < written, piece == number_t'(base + age));
-    argot_rule lemma_offer (live_i, offer_fits);
-    argot_rule #(1) other_pieces (live_i && other_piece, offer_fits);
-
-    // The watched slot of the receiver's two RAMs, and the slot before it.
-    for (genvar back = 0; back < 2; back++) begin : g_slot
-      address_t slot, place;
-      logic [2*Bits-1:0] word;
-      logic [1:0] tags, count;
-      number_t first, after, later_words, later_pieces;
-      logic single, other;
-
-      argot_watched_slot #(2 * Bits, Bits) u_word (
-          clk_i, slot, `WRITES(`RECEIVER.u_words), `READS(`RECEIVER.u_words), word, other
-      );
-      argot_watched_slot #(5, Bits) u_burst (
-          clk_i, slot, `BURSTS.push, `BURSTS.write_q, `BURSTS.in_data_i,
-          `BURSTS.fetch, `BURSTS.read_q, `BURSTS.out_data_o, {single, tags, count},
-      );
-
-      assign slot = kept_slot_q - back;
-      assign place = slot - `RECEIVER.read_q;
-      assign first = {tags[0], word[0+:Bits]};
-      assign after = first + count;
-      assign later_words = kept - place - 1;
-      assign later_pieces = `RECEIVER.expected_q - after;
-
-      argot_rule lemma_kept (
-          live_i && place < kept,
-          single == (count == 1) && holds(word, tags, count, first) && fill(later_pieces, later_words)
-      );
-      argot_rule lemma_unchecked (
-          arrives && place == kept,
-          holds(word, `NEAR.control.tags, `NEAR.control.count, `RECEIVER.expected_q)
-      );
-    end
-
-    logic head_fits;
-
-    assign head_fits = fill(unfetched, kept) && (!offered || `RECEIVER.index_q < `RECEIVER.count &&
-        `RECEIVER.single == (`RECEIVER.count == 1) &&
-        holds(`RECEIVER.word, `RECEIVER.tags, `RECEIVER.count, popped_q - `RECEIVER.index_q));
-
-    argot_rule lemma_chain (
-        live_i && g_slot[0].place < kept,
-        g_slot[0].first == (g_slot[0].place == 0 ? fetched : g_slot[1].after)
-    );
-    argot_rule lemma_head (live_i, head_fits);
-    argot_rule #(1) other_bursts (live_i && g_slot[0].other, head_fits);
 
     argot_rule lemma_start (
         !live_i, {`NEAR.pushed_q, popped_q, late_q, `NEAR.u_wire.open_q, `NEAR.u_wire.spoilt_q} == '0
@@ -206,13 +178,8 @@ module argot_link_protocol_proof
         ack <= expected && expected <= first && count <= next && next <= read && read <= written &&
         written <= Window
     );
-    argot_rule lemma_framer (
-        live_i, sending == (count == 2 || `FRAMER.closing_q) && (count == 1 || !`FRAMER.closing_q) &&
-        `FRAMER.slot_q == (count == 1 && !sending) && `FRAMER.tags_q >> count == 0 &&
-        (count == 0 || !`NEAR.closes && holds(`NEAR.tx_word, `FRAMER.tags_q, count, base + first))
-    );
     argot_rule lemma_control (
-        `NEAR.closes, `NEAR.status.up && `NEAR.control.count <= 2 && expected <= wire_first &&
+        `NEAR.closes, `NEAR.status.up && `NEAR.control.count <= Burst && expected <= wire_first &&
         wire_first <= wire_next && wire_next <= written &&
         (`NEAR.status.round == round ? wire_next == next : !asked && next == 0 && wire_first != 0)
     );
@@ -225,23 +192,128 @@ module argot_link_protocol_proof
         live_i && asked,
         ack == expected && first != expected && (!`NEAR.closes || wire_first != expected)
     );
+    argot_rule lemma_xoff (live_i, late_q + held + 0 <= Window && (!`NEAR.far_xon || late_q <= ack));
+
+    // The sender's RAM, by one watched slot, and its framer.
+    address_t piece_slot_q, age;
+    number_t piece;
+    logic other_piece, offer_fits;
+
+    always_ff @(posedge clk_i) piece_slot_q <= piece_slot_q;
+
+    argot_watched_slot #(Bits + 1, Bits) u_piece (
+        clk_i, piece_slot_q, `PORTS(`SENDER.u_pieces), piece, other_piece
+    );
+
+    assign age = piece_slot_q - base;
+    assign offer_fits = !`SENDER.offer_q || `SENDER.out_piece_o == `SENDER.next_o;
+
+    argot_rule lemma_replay (live_i && age < written, piece == number_t'(base + age));
+    argot_rule lemma_offer (live_i, offer_fits);
+    argot_rule #(1) other_pieces (live_i && other_piece, offer_fits);
+    argot_rule lemma_framer (
+        live_i, count <= Burst && sending == (count[0] ? `FRAMER.closing_q : count != 0) &&
+        (count[0] || !`FRAMER.closing_q) && `FRAMER.slot_q == (count[0] && !sending) &&
+        `FRAMER.tags_q == tags_of(base + first, count) && (count == 0 ||
+        !`NEAR.closes && word_holds(`NEAR.tx_word, `SENDER.next_o - 2 + count[0], 2 - count[0]))
+    );
+    argot_rule lemma_tags (
+        `NEAR.closes, tags_t'(`NEAR.control.tags) == tags_of(base + wire_first, wire_count)
+    );
+
+    // The receiver's words, by one watched slot. The kept ones are followed by the unchecked ones.
+    address_t word_slot_q, place;
+    word_t word;
+    number_t kept, unchecked, gone, index;
+    logic other_word, word_kept, arriving;
+
+    always_ff @(posedge clk_i) word_slot_q <= word_slot_q;
+
+    argot_watched_slot #(2 * Bits, Bits) u_word (
+        clk_i, word_slot_q, `PORTS(`RECEIVER.u_words), word, other_word
+    );
+
+    assign kept = `RECEIVER.kept_q - `RECEIVER.read_q;
+    assign unchecked = `RECEIVER.write_q - `RECEIVER.kept_q;
+    assign place = word_slot_q - `RECEIVER.read_q;
+    assign word_kept = live_i && place < kept;
+    assign index = 2 * (place - kept);
+    // The words of the sender's burst that have crossed the wire, and whether it may yet be kept.
+    assign gone = `NEAR.closes ? words_of(wire_count) : words_of(count) - (count != 0);
+    assign arriving =
+        live_i && !`NEAR.u_wire.spoilt_q && (`NEAR.closes ? wire_first : first) == expected;
+
     argot_rule lemma_unchecked (
         live_i, kept + unchecked + 0 <= Window && (`NEAR.u_wire.open_q || unchecked == 0) &&
-        (`NEAR.u_wire.spoilt_q || `NEAR.u_wire.open_q == (`NEAR.closes && `NEAR.control.count != 0))
+        (`NEAR.u_wire.spoilt_q || `NEAR.u_wire.open_q == (gone != 0))
     );
-    argot_rule lemma_burst (arrives, unchecked == 1);
-    argot_rule lemma_queue (
-        live_i, unfetched <= expected - ack && `RECEIVER.slot_q == `RECEIVER.index_q &&
-        `BURSTS.write_q == Bits'(`RECEIVER.kept_q) &&
-        `RECEIVER.fetched_q == `FAR.out_valid && (`FAR.out_valid || kept <= 1) &&
-        `BURSTS.read_q == Bits'(`RECEIVER.read_q) &&
-        `BURSTS.fill_o == kept + `FAR.out_valid + 0 &&
-        (offered || `RECEIVER.index_q == 0)
+    argot_rule lemma_all_arrive (arriving, unchecked == gone);
+    argot_rule lemma_arrived (
+        arriving && number_t'(place - kept) < unchecked,
+        word_holds(word, `RECEIVER.expected_q + index, (`NEAR.closes ? wire_count : count) - index)
     );
-    argot_rule lemma_ahead (
-        live_i, `RECEIVER.first_q == (`RECEIVER.index_q == 0) &&
-        (`RECEIVER.first_q || `RECEIVER.last_q && `RECEIVER.tags_q[0] == `RECEIVER.tags[1])
+
+    // The receiver's bursts: the one that it offers, and any two slots of their RAM. When it offers
+    // none, the head is an empty burst.
+    kept_t head;
+    count_t taken;
+    logic other_burst, head_fits, head_word_fits;
+
+    assign taken = `RECEIVER.index_q;
+    assign {head.single, head.tags, head.count} = offered ? `BURSTS.out_data_o : '0;
+    assign head.first = popped_q - taken;
+    assign head.later_bursts = `BURSTS.fill_o - offered;
+    assign head.later_words = kept + offered + (taken >> 1) - words_of(head.count);
+    assign head.later_pieces = `RECEIVER.expected_q - head.first - head.count;
+    assign other_burst = g_slot[0].other && g_slot[1].other;
+    assign head_fits = fits(head) && offered == (head.count != 0) && head.later_words <= kept &&
+        head.later_pieces <= expected - ack && (!word_kept || agrees(head, word, kept - 1 - place));
+    assign head_word_fits = !offered || agrees(head, `RECEIVER.word, kept);
+
+    argot_fifo_lemmas #(Window) lemma_bursts (
+        live_i, `BURSTS.write_q, `BURSTS.read_q, `BURSTS.fill_o, `FAR.out_valid
     );
-    argot_rule lemma_xoff (live_i, late_q + held + 0 <= Window && (!`NEAR.far_xon || late_q <= ack));
+    argot_rule lemma_head (live_i, head_fits && head_word_fits);
+    argot_rule #(1) other_heads (live_i && other_burst, head_fits);
+    argot_rule #(1) other_words (live_i && (other_burst || other_word), head_word_fits);
+    argot_rule lemma_unpacking (
+        live_i, `RECEIVER.fetched_q == offered && `RECEIVER.first_q == (taken == 0) &&
+        `RECEIVER.slot_q == taken[0] && (taken == 0 || taken < head.count &&
+        `RECEIVER.last_q == (taken + 1 == head.count) && `RECEIVER.tags_q == head.tags >> taken)
+    );
+
+    for (genvar one = 0; one < 2; one++) begin : g_slot
+      address_t slot_q, place;
+      number_t first_q, kept_q;  // its first piece, and the word after its last
+      kept_t burst;
+      logic other, stored;
+
+      always_ff @(posedge clk_i) begin
+        slot_q <= slot_q;
+        if (`BURSTS.push && `BURSTS.write_q == slot_q)
+          {first_q, kept_q} <= {`RECEIVER.expected_q, `RECEIVER.write_q};
+      end
+
+      argot_watched_slot #(1 + Burst + $bits(count_t), Bits) u_burst (
+          clk_i, slot_q, `BURSTS.push, `BURSTS.write_q, `BURSTS.in_data_i,
+          `BURSTS.fetch, `BURSTS.read_q, `BURSTS.out_data_o,
+          {burst.single, burst.tags, burst.count}, other
+      );
+
+      assign place = slot_q - `BURSTS.read_q;
+      assign stored = live_i && place < head.later_bursts;
+      assign burst.first = first_q;
+      assign burst.later_bursts = head.later_bursts - 1 - place;
+      assign burst.later_words = `RECEIVER.kept_q - kept_q;
+      assign burst.later_pieces = `RECEIVER.expected_q - first_q - burst.count;
+
+      argot_rule lemma_burst (stored, fits(burst) && burst.count != 0);
+      argot_rule lemma_word (stored && word_kept, agrees(burst, word, kept - 1 - g_way[own].place));
+      argot_rule lemma_order (
+          stored && g_slot[1-one].place < place, follows(burst, g_slot[1-one].burst)
+      );
+      argot_rule lemma_after_head (stored, follows(burst, head));
+      argot_rule #(1) after_other_heads (stored && g_slot[1-one].other, follows(burst, head));
+    end
   end
 endmodule
