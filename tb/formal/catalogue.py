@@ -87,6 +87,9 @@ PROOFS = {
     ),
     "dual_clock_fifo_2": Proof("dual_clock_fifo", "pdr", {"Depth": 2}, skewed=True),
     "reset_handshake": Proof("reset_handshake", "pdr", skewed=True),
+    "reset_handshake_power_up": Proof(
+        "reset_handshake", "pdr", {"PowerUpValues": 1}, skewed=True, power_up_values=True
+    ),
     "channel_2": Proof("channel", "induction", {"Depth": 2}),
     "channel_32": Proof("channel", "induction", {"Depth": 32}),
     "channel_128": Proof("channel", "induction", {"Depth": 128}, long=True),

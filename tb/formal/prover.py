@@ -56,6 +56,7 @@ class Prover:
         self._yosys(
             "build",
             self.design.read_slang(options),
+            "delete -output",  # ABC would take an output for an assertion.
             "chformal -lower",
             f"chformal -assert -remove c:* c:{only} %d",
             # Before any optimisation, which could choose a value for an X.

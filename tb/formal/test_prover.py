@@ -12,7 +12,8 @@ ENGINES = ["pdr", "induction", "lemmas"]
 def counter(folder, tmp_path):
     def build(rules, engine="pdr"):
         (tmp_path / "argot_counter.sv").write_text(
-            "module argot_counter (input logic counts_i, free_clk_i);\n"
+            "module argot_counter (input logic counts_i, free_clk_i, output logic high_o);\n"
+            "  assign high_o = 1'b1;\n"
             "  wire step = 1'b1;\n"
             "  logic [7:0] count_q = '0, other_q = '0, unset_q;\n"
             "  always_ff @(posedge step) count_q <= count_q + counts_i;\n"
@@ -45,8 +46,10 @@ def test_a_failure_gives_the_assertion_and_its_trace(counter, folder, engine, cl
 
 
 @pytest.mark.parametrize("engine", ["induction", "lemmas"])
-def test_a_bounded_search_is_no_proof(counter, engine):
-    prover = counter(f"argot_rule a (1, 1), far (1, count_q != {STEPS + 1}), c (1, 1);", engine)
+@pytest.mark.parametrize("far", "abc")
+def test_a_bounded_search_is_no_proof(counter, engine, far):
+    rules = (f"{name} (1, {f'count_q != {STEPS + 1}' if name == far else 1})" for name in "abc")
+    prover = counter(f"argot_rule {', '.join(rules)};", engine)
     with pytest.raises(ProofError, match="neither a proof nor a trace"):
         prover.prove()
 

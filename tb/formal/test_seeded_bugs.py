@@ -176,6 +176,11 @@ BUGS = {
         "reads_wait_for_writes",
         Edit("argot_axi_bridge", " && !(write_unanswered && first_held == sent_q)", ""),
     ),
+    "write_holds_up_the_wrong_read": (
+        "axi_bridge",
+        "reads_wait_for_writes",
+        Edit("argot_axi_bridge", ".in_data_i  (queued_q)", ".in_data_i(queued_q + 1'b1)"),
+    ),
     "write_overtakes_a_read": (
         "axi_bridge",
         "writes_wait_for_reads",
@@ -259,6 +264,7 @@ DEEP_BUGS = {
 
 
 @pytest.mark.signoff
+@pytest.mark.timeout(0)  # Each tool has a limit of its own.
 @pytest.mark.parametrize("proof", DEEP_BUGS)
 def test_a_width_cut_at_the_shipped_size_stops_the_proof(proof, folder, tmp_path):
     prover = replace(PROOFS[proof].prover(folder, tmp_path, DEEP_BUGS[proof]), steps=2)

@@ -158,7 +158,7 @@ module argot_axi_bridge_proof
       (!watched_unsent || writes_ahead_q == '0 || head_earlier <= watched_earlier);
 
   argot_rule lemma_head (live_i && offered, head_fits);
-  argot_rule #(1) other_heads (live_i && g_write[0].other && g_write[1].other, head_fits);
+  argot_rule #(1) other_heads (live_i && offered && g_write[0].other && g_write[1].other, head_fits);
   argot_rule lemma_few_ahead (watched_unsent, writes_ahead_q <= writing);
 
   for (genvar own = 0; own < 2; own++) begin : g_write
@@ -169,8 +169,8 @@ module argot_axi_bridge_proof
     always_ff @(posedge clk_i) slot_q <= slot_q;
 
     argot_watched_slot #($bits(word), $bits(slot_q)) u_slot (
-        clk_i, slot_q, u_dut.u_writes.push, u_dut.u_writes.write_q, u_dut.queued_q,
-        u_dut.u_writes.fetch, u_dut.u_writes.read_q, u_dut.first_held, word, other
+        clk_i, slot_q, u_dut.u_writes.push, u_dut.u_writes.write_q, u_dut.u_writes.in_data_i,
+        u_dut.u_writes.fetch, u_dut.u_writes.read_q, u_dut.u_writes.out_data_o, word, other
     );
 
     assign place = slot_q - u_dut.u_writes.read_q;

@@ -1,8 +1,7 @@
 // argot_dual_clock_fifo with its reset handshakes, from any state. Only the first reset is
 // assumed: both clocks run freely, and either end is reset at any later time. Words are dropped only
-// in a flush, when both ends are down and one is told to clear, and then all are. An end that goes
-// down comes up only after a flush. Lemmas carry the proof to large depths, with the rules that
-// the handshakes are proved to keep in place of the handshakes themselves.
+// in a flush, when both ends are down and one is told to clear, and then all are. Lemmas carry the
+// proof to large depths, with argot_handshake_rules in place of the handshakes that keep them.
 module argot_dual_clock_fifo_proof #(
     parameter int Width = 1,
     parameter int Depth = 2,

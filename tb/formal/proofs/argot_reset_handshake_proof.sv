@@ -1,6 +1,7 @@
 // A pair of argot_reset_handshake, on free clocks. Every register, those of the synchronisers too,
 // starts with any value. After the reset of power-up, resets and busy_i come at any time, or never.
 module argot_reset_handshake_proof #(
+    parameter bit PowerUpValues = 1'b0,  // start from these instead, with no first reset
     parameter int PowerUpRounds = 16,
     parameter int Rounds = 24  // rounds to come up; in a round, each clock has an edge
 ) (
@@ -14,7 +15,11 @@ module argot_reset_handshake_proof #(
   logic settled_q = 1'b0;  // both were up, and no reset has come since
   logic live;
 
-  argot_power_up #(PowerUpRounds) u_power_up (.clk_i, .rst_ni, .live_o(live));
+  if (PowerUpValues) begin : g_power_up_values
+    assign live = 1'b1;
+  end else begin : g_any_state
+    argot_power_up #(PowerUpRounds) u_power_up (.clk_i, .rst_ni, .live_o(live));
+  end
 
   assign reset  = clk_i & ~rst_ni;
   assign ticked = ticked_q | clk_i;

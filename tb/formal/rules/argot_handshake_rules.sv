@@ -8,10 +8,10 @@ module argot_handshake_rules #(
     input logic [1:0] up_i,
     input logic [1:0] clear_i,
 
-    output logic            intact_o,     // no end has been told to clear since one was last up
+    output logic            intact_o,     // an end has come up, and none has cleared since
     output logic [1:0]      uncleared_o,  // the end has not been cleared since it was last up
     output logic [1:0]      unflushed_o,  // nor has it been down while either end was told to clear
-    output logic [1:0][1:0] seen_o        // the other end's edges since it was cleared, up to 3
+    output logic [1:0][1:0] seen_o        // the other end's edges since this one cleared, up to 3
 );
   wire step = 1'b1;
   logic [1:0] up, clear, up_q = '0, ticked_q = '1;

@@ -1,9 +1,10 @@
-// One slot of a RAM with a registered read, for a proof in which RAMs return any data. It gives that
-// slot its contents back, so the proof's size does not grow with the RAM's.
+// One slot of a RAM with a registered read. It assumes that the RAM returns what was last written
+// there, so connect it to the RAM's own ports. Lemmas then need not look into the RAM.
 //
 // The solver chooses the slot, which stands for all. So a property of the word just read may be
-// assumed while other_o is high, as long as it is also asserted: its first failure is found by
-// watching the slot that was read then.
+// assumed while other_o is high, as long as it is asserted whenever it is assumed: its first failure
+// is found by watching the slot that was read then. A property that compares that word with another
+// needs two slots, so that one can watch the word just read, and the second the other word.
 module argot_watched_slot #(
     parameter int Width = 8,
     parameter int AddressWidth = 4
