@@ -98,6 +98,7 @@ validate: $(READY)
 		tb/validation/expansion.py
 	$(BIN)/python -m tb.validation.plots
 	$(BIN)/python -m tb.validation.rates
+	$(BIN)/python -m tb.validation.cycle_model
 
 package: $(READY)
 	$(BIN)/pytest -s tb/validation/package.py tb/validation/exports.py

@@ -26,6 +26,20 @@ _MEAN_ERROR = 0.002
 """The model predicts the mean, so a sweep is repeated until its mean is known to this fraction."""
 
 
+def repeats_for(cycles):
+    """Return how often to run a sweep of so many cycles."""
+    return math.ceil((_SCATTER / (_MEAN_ERROR * cycles)) ** 2)
+
+
+def simulated(config, fpgas, seed):
+    """Return a simulation of one FPGA or of a torus, its first board, and its driver."""
+    if fpgas == ONE_FPGA:
+        board = Harness(named(config), seed=seed)
+        return board, board, run_now(Accelerator.open(board))
+    torus = Torus(named(config), fpgas, seed=seed)
+    return torus, next(iter(torus.boards.values())), run_now(Cluster.open(torus.boards))
+
+
 def check_on_rtl(config, shape, nside, seed, fpgas=ONE_FPGA):
     """Sweep random [band, x, y, z] data with a background. Check every bit, and the cycle model.
 
@@ -34,15 +48,10 @@ def check_on_rtl(config, shape, nside, seed, fpgas=ONE_FPGA):
     bands, *mesh = shape
     problem = random_problem(np.random.default_rng(seed), bands, mesh, nside)
     planned = argot_rtl.plan(mesh, nside, config, bands, fpgas).cycles
-    repeats = math.ceil((_SCATTER / (_MEAN_ERROR * planned)) ** 2)
-    if fpgas == ONE_FPGA:
-        board = simulation = Harness(named(config), seed=seed)
-        opening = Accelerator.open(board)
-    else:
-        simulation = Torus(named(config), fpgas, seed=seed)
-        board, opening = next(iter(simulation.boards.values())), Cluster.open(simulation.boards)
+    repeats = repeats_for(planned)
+    simulation, board, driver = simulated(config, fpgas, seed)
     with closing(simulation):
-        began, driver = time.process_time(), run_now(opening)
+        began = time.process_time()
         sweeps = [run_now(driver.sweep(problem)) for _ in range(repeats)]
         seconds = (time.process_time() - began) / repeats
     stats = {name: np.mean([each.stats[name] for each in sweeps]) for name in sweeps[0].stats}
