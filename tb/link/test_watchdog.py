@@ -4,7 +4,7 @@ import random
 
 import cocotb
 import pytest
-from cocotb.triggers import RisingEdge
+from cocotb.triggers import ClockCycles, First, RisingEdge
 
 from argot_rtl.cosim.runner import settings
 from argot_rtl.spec.link import TIMEOUT_CYCLES
@@ -38,9 +38,20 @@ async def a_link_is_lost_if_it_goes_down_after_traffic_and_each_resend_is_a_puls
     await Wires(dut).check(rules, lambda: next(script), cycles=600)
 
 
+@cocotb.test(timeout_time=200, timeout_unit="us")
+async def it_dies_after_the_whole_timeout_and_stays_dead(dut):
+    dut.up_i.value = dut.traffic_i.value = dut.echo_i.value = dut.resent_i.value = 0
+    await start(dut)
+    await First(RisingEdge(dut.dead_o), ClockCycles(dut.clk_i, settings()["Timeout"] - 1))
+    assert not dut.dead_o.value
+    for _ in range(40):
+        await RisingEdge(dut.clk_i)
+        assert dut.dead_o.value
+
+
 @pytest.mark.rules
 def test_with_the_default_timeout(bench):
-    bench.run("argot_link_watchdog", {"Timeout": TIMEOUT_CYCLES}, only="lost")
+    bench.run("argot_link_watchdog", {"Timeout": TIMEOUT_CYCLES}, only="lost|whole_timeout")
 
 
 @cocotb.test(timeout_time=50, timeout_unit="us")

@@ -16,6 +16,7 @@ from tb.support.stimulus import any_size
 from tb.support.wires import Wires
 
 LENGTH_WIDTH, MOST_OPEN = DESCRIPTOR.span("dwords")[1], 2**9 + 2
+CALM = {"rst_ni": 1, "abort_i": 0, "resetting_i": 0, "bus_master_i": 1, "transfer_ready_i": 1}
 TABLES = {
     dma.FIFO_ADDRESSES[Direction.READ]: MoverTarget.READ_TABLE,
     dma.FIFO_ADDRESSES[Direction.WRITE]: MoverTarget.WRITE_TABLE,
@@ -151,15 +152,34 @@ class Mover:
 @cocotb.test(timeout_time=10, timeout_unit="us")
 async def each_descriptor_is_checked_however_many_are_open(dut):
     mover = Mover()
-    calm = {"rst_ni": 1, "abort_i": 0, "resetting_i": 0, "bus_master_i": 1, "transfer_ready_i": 1}
 
     def stimulus():
         ending = mover.passed >= MOST_OPEN
         ends = {"ended_valid_i": ending and mover.moving > 0, "ended_last_i": 1}
-        return calm | ends | mover.controller(not ending)
+        return CALM | ends | mover.controller(not ending)
 
     await Wires(dut, hollow=False).check(mover.rules, stimulus, cycles=4 * MOST_OPEN + 30)
     assert mover.passed >= max(MOST_OPEN, len(list(hard_descriptors())))
+    assert not mover.open
+
+
+@cocotb.test(timeout_time=20, timeout_unit="us")
+async def it_is_idle_again_whichever_bit_of_its_count_was_the_highest(dut):
+    """Stop just inside each range, as a count right through it hides faults that cancel."""
+    peaks = [2**bit + 2 * random.randrange(2) for bit in range(1, MOST_OPEN.bit_length() - 1)]
+    mover, filling, cycles = Mover(), True, 4 * sum(peaks) + 20 * len(peaks)
+
+    def stimulus():
+        nonlocal filling
+        if filling and mover.open == peaks[-1]:
+            filling = False
+            peaks.pop()
+        filling = filling or bool(peaks and not mover.open)
+        ends = {"ended_valid_i": not filling and mover.moving > 0, "ended_last_i": 1}
+        return CALM | ends | mover.controller(filling)
+
+    await Wires(dut, hollow=False).check(mover.rules, stimulus, cycles=cycles)
+    assert not peaks
     assert not mover.open
 
 
